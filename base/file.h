@@ -1,0 +1,28 @@
+/* Whole files, file identity, and writing that never leaves half a file behind. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* For CLEANUP on a descriptor, which may be -1. */
+void descriptor_close(int *descriptor);
+
+bool file_is_same(const struct stat *a, const struct stat *b);
+bool file_is_directory(const char *path);
+
+MUST_CHECK struct error *file_read(const char *path, size_t max_size, struct buffer *contents);
+
+/* Makes a file with these contents, and fails if the name is taken. */
+MUST_CHECK struct error *file_create(const char *path, struct slice contents);
+
+/* Makes or replaces a file. Links are followed, and a device or pipe is simply written to. */
+MUST_CHECK struct error *file_replace(const char *path, struct slice contents);
+
+/* Called with a regular file and NULL, or with a path and the error that it gave. */
+typedef void file_visitor(void *context, const char *path, struct error *error);
+
+/* Visits the regular files under a directory in name order. Links to directories are not followed.
+ */
+void file_walk(const char *directory, file_visitor *visit, void *context);

@@ -1,0 +1,8 @@
+/* 64-bit hashes. They are stored in cases, so the function may never change. */
+#pragma once
+
+#include "base/slice.h"
+
+/* Pass one result as the next seed to hash several values together. */
+uint64_t hash_slice(uint64_t seed, struct slice text);
+uint64_t hash_number(uint64_t seed, uint64_t number);

@@ -1,0 +1,204 @@
+#include "base/slice.h"
+
+#include <string.h>
+
+struct slice slice_of(const char *text)
+{
+    return (struct slice){text, strlen(text)};
+}
+
+struct slice slice_first(struct slice text, size_t count)
+{
+    if (count < text.size)
+        text.size = count;
+    return text;
+}
+
+struct slice slice_from(struct slice text, size_t offset)
+{
+    if (offset > text.size)
+        offset = text.size;
+    if (offset == 0)
+        return text;
+    return (struct slice){text.data + offset, text.size - offset};
+}
+
+static struct slice trim_start(struct slice text)
+{
+    size_t start = 0;
+    while (start < text.size && is_blank(text.data[start]))
+        start++;
+    return slice_from(text, start);
+}
+
+struct slice slice_trim(struct slice text)
+{
+    while (text.size > 0 && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return trim_start(text);
+}
+
+bool slice_equals(struct slice text, const char *other)
+{
+    return text.size == strlen(other) && slice_starts_with(text, other);
+}
+
+bool slice_starts_with(struct slice text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return size <= text.size && (size == 0 || memcmp(text.data, prefix, size) == 0);
+}
+
+bool slice_contains(struct slice text, const char *needle)
+{
+    return slice_split(text, needle, NULL, NULL);
+}
+
+static void cut(struct slice text, size_t offset, size_t gap, struct slice *before,
+                struct slice *after)
+{
+    if (before)
+        *before = slice_first(text, offset);
+    if (after)
+        *after = slice_from(text, offset + gap);
+}
+
+bool slice_split(struct slice text, const char *separator, struct slice *before,
+                 struct slice *after)
+{
+    /* Lines are short, so memchr beats memmem, which first builds a table. */
+    for (size_t offset = 0; offset < text.size; offset++) {
+        const char *found = memchr(text.data + offset, separator[0], text.size - offset);
+        if (!found)
+            break;
+        offset = (size_t)(found - text.data);
+        if (slice_starts_with(slice_from(text, offset), separator)) {
+            cut(text, offset, strlen(separator), before, after);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool slice_split_last(struct slice text, const char *separator, struct slice *before,
+                      struct slice *after)
+{
+    for (size_t offset = text.size; offset > 0;) {
+        const char *found = memrchr(text.data, separator[0], offset);
+        if (!found)
+            break;
+        offset = (size_t)(found - text.data);
+        if (slice_starts_with(slice_from(text, offset), separator)) {
+            cut(text, offset, strlen(separator), before, after);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool slice_take_prefix(struct slice *text, const char *prefix)
+{
+    if (!slice_starts_with(*text, prefix))
+        return false;
+    *text = slice_from(*text, strlen(prefix));
+    return true;
+}
+
+bool slice_drop_suffix(struct slice *text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    if (size > text->size || !slice_equals(slice_from(*text, text->size - size), suffix))
+        return false;
+    text->size -= size;
+    return true;
+}
+
+struct slice slice_take_word(struct slice *text)
+{
+    struct slice rest = trim_start(*text);
+    size_t size = 0;
+    while (size < rest.size && !is_blank(rest.data[size]))
+        size++;
+    *text = trim_start(slice_from(rest, size));
+    return slice_first(rest, size);
+}
+
+struct slice slice_take_until(struct slice *text, const char *separator)
+{
+    struct slice taken = *text;
+    if (!slice_split(*text, separator, &taken, text))
+        *text = slice_from(*text, text->size);
+    return taken;
+}
+
+bool slice_take_decimal(struct slice *text, int64_t *value)
+{
+    int64_t total = 0;
+    size_t size = 0;
+    for (; size < text->size && is_digit(text->data[size]); size++) {
+        if (__builtin_mul_overflow(total, 10, &total) ||
+            __builtin_add_overflow(total, text->data[size] - '0', &total))
+            return false;
+    }
+    if (size == 0)
+        return false;
+    *text = slice_from(*text, size);
+    *value = total;
+    return true;
+}
+
+static int hex_digit(char c)
+{
+    if (is_digit(c))
+        return c - '0';
+    if (c >= 'a' && c <= 'f')
+        return c - 'a' + 10;
+    if (c >= 'A' && c <= 'F')
+        return c - 'A' + 10;
+    return -1;
+}
+
+bool slice_take_hex(struct slice *text, uint64_t *value)
+{
+    struct slice digits = *text;
+    slice_take_prefix(&digits, "0x");
+
+    uint64_t total = 0;
+    size_t size = 0;
+    for (; size < digits.size; size++) {
+        int digit = hex_digit(digits.data[size]);
+        if (digit < 0)
+            break;
+        if (total > UINT64_MAX >> 4)
+            return false;
+        total = total << 4 | (uint64_t)digit;
+    }
+    if (size == 0)
+        return false;
+    *text = slice_from(digits, size);
+    *value = total;
+    return true;
+}
+
+bool slice_take_real(struct slice *text, double *value)
+{
+    /* Dividing once, by an exact power of ten, gives the double nearest to the text. */
+    static const double largest_scale = 1e15;
+
+    int64_t whole;
+    if (!slice_take_decimal(text, &whole))
+        return false;
+
+    double digits = (double)whole;
+    double scale = 1;
+    if (slice_take_prefix(text, ".")) {
+        for (; text->size > 0 && is_digit(text->data[0]); *text = slice_from(*text, 1)) {
+            if (scale < largest_scale) {
+                digits = digits * 10 + (text->data[0] - '0');
+                scale *= 10;
+            }
+        }
+    }
+    *value = digits / scale;
+    return true;
+}

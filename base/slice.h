@@ -1,0 +1,58 @@
+/*
+ * A slice is a view of text that someone else owns. It need not end in NUL and may contain NUL.
+ * The slice_take functions consume from the front, and change nothing when they return false.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct slice {
+    const char *data;
+    size_t size;
+};
+
+/* The arguments for a "%.*s" conversion. */
+#define SLICE_ARGS(slice) (int)(slice).size, (slice).data
+
+struct slice slice_of(const char *text);
+struct slice slice_first(struct slice text, size_t count);
+struct slice slice_from(struct slice text, size_t offset);
+struct slice slice_trim(struct slice text);
+
+bool slice_equals(struct slice text, const char *other);
+bool slice_starts_with(struct slice text, const char *prefix);
+bool slice_contains(struct slice text, const char *needle);
+
+/* Cut around the first or last separator. Either result may be NULL. */
+bool slice_split(struct slice text, const char *separator, struct slice *before,
+                 struct slice *after);
+bool slice_split_last(struct slice text, const char *separator, struct slice *before,
+                      struct slice *after);
+
+bool slice_take_prefix(struct slice *text, const char *prefix);
+bool slice_drop_suffix(struct slice *text, const char *suffix);
+
+/* The text up to the next blank. Blanks on both sides of it are consumed. */
+struct slice slice_take_word(struct slice *text);
+
+/* The text up to the separator, or all of it. The separator is consumed. */
+struct slice slice_take_until(struct slice *text, const char *separator);
+
+/* Unsigned numbers; false if there is no digit or the value does not fit. "0x" is optional. */
+bool slice_take_decimal(struct slice *text, int64_t *value);
+bool slice_take_hex(struct slice *text, uint64_t *value);
+
+/* Digits with an optional fraction, whatever the locale. */
+bool slice_take_real(struct slice *text, double *value);
+
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}

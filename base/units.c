@@ -1,0 +1,50 @@
+#include "base/units.h"
+
+#include <math.h>
+
+static double add_sign(struct buffer *out, double amount)
+{
+    if (amount < 0)
+        buffer_add_char(out, '-');
+    return fabs(amount);
+}
+
+void units_add_duration(struct buffer *out, double seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"d", 24 * 60 * 60}, {"h", 60 * 60}, {"min", 60}, {"s", 1}};
+
+    seconds = add_sign(out, seconds);
+    if (seconds < 9.95) {
+        buffer_add_format(out, "%g s", round(seconds * 10) / 10);
+        return;
+    }
+
+    seconds = round(seconds);
+    size_t unit = 0;
+    while (unit + 1 < COUNT_OF(units) && seconds < units[unit].seconds)
+        unit++;
+    buffer_add_format(out, "%.0f %s", floor(seconds / units[unit].seconds), units[unit].name);
+
+    if (unit + 1 < COUNT_OF(units)) {
+        double rest = floor(fmod(seconds, units[unit].seconds) / units[unit + 1].seconds);
+        if (rest > 0)
+            buffer_add_format(out, " %.0f %s", rest, units[unit + 1].name);
+    }
+}
+
+void units_add_size(struct buffer *out, double bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+
+    bytes = add_sign(out, bytes);
+    size_t unit = 0;
+    while (bytes >= 1024 && unit + 1 < COUNT_OF(units)) {
+        bytes /= 1024;
+        unit++;
+    }
+    int decimals = unit > 0 && bytes < 10 ? 1 : 0;
+    buffer_add_format(out, "%.*f %s", decimals, bytes, units[unit]);
+}

@@ -1,0 +1,20 @@
+/* Reading UTF-8 that may be invalid. */
+#pragma once
+
+#include "base/slice.h"
+
+#define UTF8_REPLACEMENT "\xef\xbf\xbd"
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+    UTF8_INVALID = -1
+};
+
+/* Consumes one character of a text that is not empty, or one byte if it gives UTF8_INVALID. */
+int32_t utf8_take(struct slice *text);
+
+/* Whether the text is valid and free of NUL. */
+bool utf8_is_clean(struct slice text);
+
+/* The first `count` characters. */
+struct slice utf8_first(struct slice text, size_t count);
