@@ -1,0 +1,56 @@
+#include "schema/dump.h"
+
+/* Quoting one line means searching its run, and storing a run means one row. */
+enum {
+    TEXT_RUN_SIZE = 16 * 1024
+};
+
+void dump_release(struct dump *dump)
+{
+    arena_release(&dump->arena);
+    buffer_release(&dump->text);
+    *dump = (struct dump){0};
+}
+
+struct thread *dump_add_thread(struct dump *dump)
+{
+    struct thread *thread = ARENA_NEW(&dump->arena, struct thread);
+    VECTOR_ADD(&dump->arena, dump->threads, thread);
+    return thread;
+}
+
+struct lock *dump_add_lock(struct dump *dump, enum lock_kind kind, const char *name)
+{
+    struct lock *lock = ARENA_NEW(&dump->arena, struct lock);
+    lock->kind = kind;
+    lock->name = name;
+    VECTOR_ADD(&dump->arena, dump->locks, lock);
+    return lock;
+}
+
+void dump_add_caveat(struct dump *dump, const char *kind, const char *message, int64_t line)
+{
+    VECTOR_ADD(&dump->arena, dump->caveats, (struct caveat){kind, message, line});
+}
+
+static bool continues_last_run(const struct dump *dump, int64_t number)
+{
+    if (dump->text_runs.count == 0)
+        return false;
+    const struct text_run *run = VECTOR_LAST(dump->text_runs);
+    return run->first_line + run->line_count == number && run->size < TEXT_RUN_SIZE;
+}
+
+void dump_keep_line(struct dump *dump, int64_t number, struct slice text)
+{
+    if (!continues_last_run(dump, number)) {
+        struct text_run run = {.first_line = number, .start = dump->text.size};
+        VECTOR_ADD(&dump->arena, dump->text_runs, run);
+    }
+    buffer_add_slice(&dump->text, text);
+    buffer_add_char(&dump->text, '\n');
+
+    struct text_run *run = VECTOR_LAST(dump->text_runs);
+    run->line_count++;
+    run->size += text.size + 1;
+}

@@ -1,0 +1,265 @@
+/*
+ * One dump, as a parser builds it and before it is stored. The members mirror the columns of the
+ * tables in this folder, which describe them. All of it lives in the dump's arena. Zero means
+ * unknown throughout: a NULL pointer, line 0, or a number that is not `known`.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "schema/db.h"
+
+enum thread_state {
+    THREAD_STATE_UNKNOWN,
+    THREAD_RUNNING,
+    THREAD_BLOCKED,
+    THREAD_WAITING,
+    THREAD_PARKED,
+    THREAD_STOPPED,
+    THREAD_DEAD,
+};
+
+enum owner_state {
+    OWNER_UNKNOWN,
+    OWNER_OWNED,
+    OWNER_UNOWNED,
+    OWNER_EXITED,
+};
+
+enum lock_kind {
+    LOCK_MONITOR,
+    LOCK_SYSTEM,
+    LOCK_SYNCHRONIZER,
+};
+
+enum wait_kind {
+    WAIT_NONE,
+    WAIT_ENTER,
+    WAIT_NOTIFY,
+    WAIT_PARK,
+    WAIT_JOIN,
+};
+
+struct location {
+    uint64_t key; /* equal for equal locations, in any dump */
+    const char *function;
+    const char *file;
+    const char *module;
+    const char *execution;
+    struct integer line;
+    struct integer module_offset;
+    struct integer address;
+    struct integer bytecode_offset;
+    bool is_stored;
+};
+
+struct frame {
+    struct location *location;
+    int64_t input_line;
+};
+
+struct stack {
+    VECTOR(struct frame) frames;
+    size_t capture_frames;
+};
+
+struct lock {
+    int64_t id; /* given when it is stored */
+    const char *name;
+    enum lock_kind kind;
+    struct integer address;
+    struct thread *owner;
+    enum owner_state owner_state;
+    const char *owner_name;
+    struct integer entry_count;
+    bool listed;
+    bool disputed;
+    int64_t input_line;
+};
+
+struct wait {
+    enum wait_kind kind;
+    struct lock *lock;
+    struct thread *target;
+    struct integer is_timed;
+    int64_t input_line;
+};
+
+struct held_lock {
+    struct lock *lock;
+    struct integer depth;
+    struct integer entry_count;
+    int64_t input_line;
+};
+
+struct reported_deadlock {
+    struct lock *lock;
+    struct thread *owner;
+    int64_t input_line;
+};
+
+struct thread {
+    int64_t id;   /* given when it is stored */
+    uint64_t key; /* equal for the same thread in all dumps of its process */
+    const char *name;
+    enum thread_state state;
+    const char *java_state;
+    const char *vm_state;
+    const char *category;
+    bool listed;
+    bool is_current;
+    struct integer native_id;
+    struct integer address;
+    struct integer object_address; /* of its java.lang.Thread; not stored */
+    struct integer java_id;
+    struct integer raw_state;
+    struct integer vm_flags;
+    struct integer is_daemon;
+    struct integer is_virtual;
+    struct integer priority;
+    struct integer allocated_bytes;
+    struct real cpu_seconds;
+    struct real user_seconds;
+    struct real system_seconds;
+    struct stack java_stack;
+    struct stack native_stack;
+    struct wait wait;
+    struct reported_deadlock reported_deadlock;
+    VECTOR(struct held_lock) held_locks;
+    int64_t input_line;
+    int64_t cpu_line;
+};
+
+struct property {
+    const char *section;
+    const char *name;
+    const char *value;
+    bool may_be_secret;
+    int64_t input_line;
+};
+
+struct limit {
+    const char *name;
+    struct integer soft;
+    struct integer hard;
+    int64_t input_line;
+};
+
+struct crash {
+    bool happened;
+    struct integer signal;
+    const char *signal_name;
+    struct integer fault_address;
+    const char *module;
+    const char *function;
+    const char *compiling_method;
+    const char *compiled_method;
+    int64_t signal_line;
+    int64_t address_line;
+    int64_t place_line;
+};
+
+struct memory_area {
+    const char *kind;
+    const char *name;
+    struct integer address;
+    struct integer total_bytes;
+    struct integer used_bytes;
+    struct integer free_bytes;
+    struct integer limit_bytes;
+    struct integer segment_count;
+    int64_t input_line;
+    int64_t used_line;
+};
+
+struct native_memory {
+    const char *path;
+    const char *name;
+    int64_t depth;
+    struct integer bytes;
+    struct integer allocations;
+    int64_t input_line;
+};
+
+struct history_entry {
+    const char *subject;
+    const char *time_of_day;
+    const char *trace_point;
+    const char *text;
+    int64_t input_line;
+};
+
+struct caveat {
+    const char *kind;
+    const char *message;
+    int64_t input_line;
+};
+
+struct damage {
+    const char *message;
+    struct integer offset;
+    int64_t line;
+};
+
+/* Consecutive lines in `struct dump`'s text. */
+struct text_run {
+    int64_t first_line;
+    int64_t line_count;
+    size_t start;
+    size_t size;
+};
+
+struct dump {
+    struct arena arena;
+    const char *path;
+    const char *kind;
+
+    uint64_t process_key; /* 0 if the dump does not identify its process */
+    struct integer pid;
+    const char *started_at;
+
+    const char *taken_at;
+    const char *taken_at_utc;
+    struct real uptime_seconds;
+    const char *event;
+    const char *event_detail;
+    const char *event_message;
+    int64_t event_line;
+    const char *runtime;
+    const char *os;
+    const char *architecture;
+    struct integer cpu_count;
+    struct integer world_stopped;
+    bool is_fragment;
+    bool threads_complete;
+    bool locks_complete;
+
+    VECTOR(struct thread *) threads;
+    VECTOR(struct lock *) locks;
+    VECTOR(struct property) properties;
+    VECTOR(struct limit) limits;
+    VECTOR(struct memory_area) memory_areas;
+    VECTOR(struct native_memory) native_memory;
+    VECTOR(struct history_entry) history;
+    VECTOR(struct caveat) caveats;
+    VECTOR(struct damage) damage;
+    struct crash crash;
+
+    struct buffer text;
+    VECTOR(struct text_run) text_runs;
+    bool text_is_tagged;
+};
+
+void dump_release(struct dump *dump);
+
+struct thread *dump_add_thread(struct dump *dump);
+struct lock *dump_add_lock(struct dump *dump, enum lock_kind kind, const char *name);
+void dump_add_caveat(struct dump *dump, const char *kind, const char *message, int64_t line);
+
+/* Keeps a line of input, so that a finding can quote it. Lines come in ascending order. */
+void dump_keep_line(struct dump *dump, int64_t number, struct slice text);
+
+/* Where parsers deliver dumps. The parser still owns the dump afterwards. */
+struct dump_sink {
+    struct error *(*accept)(void *context, struct dump *dump);
+    void *context;
+};

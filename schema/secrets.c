@@ -1,0 +1,118 @@
+#include "schema/secrets.h"
+
+#include <string.h>
+
+#include "schema/regex.h"
+
+/* A word that makes a name secret, and the rest of that name. */
+#define SECRET_NAME                                                                                \
+    "(?:pass(?:w|phrase|code|(?![a-z]))|pwd|secret|token|credential|cookie|authorization"          \
+    "|(?:key|auth|[._-]pw|[._-]pin)(?![a-z]))[\\w.-]{0,64}+"
+
+/* In each pattern the match, which \K may shorten, is the secret itself. */
+static const char embedded_secret_pattern[] =
+    "(?i)"
+    /* Authorization: Bearer VALUE */
+    "(?:authorization[\"']?[=:] ?[\"']?(?:basic|bearer|token) |bearer )\\K[^\\s\"']++"
+    /* password=VALUE, "token": "VALUE" */
+    "|" SECRET_NAME "[\"']?(?:=|: ?)\\K(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)"
+    /* --password VALUE */
+    "|(?<!\\S)-[\\w.-]{0,64}?" SECRET_NAME " \\K(?!-)(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)"
+    /* scheme://user:VALUE@host, and Oracle's user/VALUE@host */
+    "|://[^\\s/:]{0,256}+:\\K[^\\s/]{1,256}(?=@)"
+    "|:(?:thin|oci):[^\\s/@]{1,256}+/\\K\\S{1,256}(?=@)"
+    /* Tokens that have a well-known shape. */
+    "|(?-i)\\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|ASIA|eyJ)[\\w.-]{16,}+";
+
+/* The value of an option or variable with a secret name: all of it, blanks too. */
+static const char whole_secret_pattern[] =
+    "(?is)^(?!(?:OLD)?PWD=)[^\\s=]{0,256}?" SECRET_NAME "=\\K.+";
+
+/* Compiled on first use, for the life of the process. */
+static struct regex *embedded_secret;
+static struct regex *whole_secret;
+
+static struct error *mask_embedded(struct arena *arena, const char **value)
+{
+    CLEANUP(buffer_release) struct buffer masked = {0};
+    struct slice text = slice_of(*value);
+    size_t done = 0;
+    for (;;) {
+        bool found;
+        TRY(regex_search(embedded_secret, text, done, &found));
+        if (!found)
+            break;
+        size_t start, end;
+        regex_last_match(embedded_secret, &start, &end);
+        buffer_add_slice(&masked, slice_from(slice_first(text, start), done));
+        buffer_add(&masked, SECRET_MASK);
+        done = end;
+    }
+    if (done > 0)
+        *value = arena_format(arena, "%s%s", masked.data, *value + done);
+    return NULL;
+}
+
+/* Only an option's own line shows where a secret with blanks ends on the command line. */
+static void mask_in_command_line(struct dump *dump, const char *option, const char *masked)
+{
+    VECTOR_FOR_EACH (property, dump->properties) {
+        struct slice before, after;
+        if (property->may_be_secret && strcmp(property->section, "runtime") == 0 &&
+            slice_split(slice_of(property->value), option, &before, &after)) {
+            property->value =
+                arena_format(&dump->arena, "%.*s%s%s", SLICE_ARGS(before), masked, after.data);
+        }
+    }
+}
+
+static struct error *mask_whole(struct dump *dump, struct property *property)
+{
+    const char *setting = property->value;
+    if (property->name)
+        setting = arena_format(&dump->arena, "%s=%s", property->name, property->value);
+
+    bool found;
+    TRY(regex_search(whole_secret, slice_of(setting), 0, &found));
+    if (!found)
+        return NULL;
+
+    if (property->name) {
+        property->value = SECRET_MASK;
+        return NULL;
+    }
+    size_t start, end;
+    regex_last_match(whole_secret, &start, &end);
+    property->value = arena_format(&dump->arena, "%.*s" SECRET_MASK, (int)start, setting);
+    if (strchr(setting, ' '))
+        mask_in_command_line(dump, setting, property->value);
+    return NULL;
+}
+
+/* Text that is too costly to search is not trusted. */
+static void mask_all_on_error(struct property *property, struct error *error)
+{
+    if (error)
+        property->value = SECRET_MASK;
+    error_free(error);
+}
+
+struct error *secrets_mask_dump(struct dump *dump)
+{
+    if (dump->properties.count == 0)
+        return NULL;
+    if (!embedded_secret)
+        TRY(regex_compile(slice_of(embedded_secret_pattern), &embedded_secret));
+    if (!whole_secret)
+        TRY(regex_compile(slice_of(whole_secret_pattern), &whole_secret));
+
+    VECTOR_FOR_EACH (property, dump->properties) {
+        if (property->may_be_secret)
+            mask_all_on_error(property, mask_whole(dump, property));
+    }
+    VECTOR_FOR_EACH (property, dump->properties) {
+        if (property->may_be_secret)
+            mask_all_on_error(property, mask_embedded(&dump->arena, &property->value));
+    }
+    return NULL;
+}

@@ -1,0 +1,275 @@
+#include "schema/writer.h"
+
+#include "base/hash.h"
+#include "schema/secrets.h"
+
+static const char *const thread_states[] = {
+    [THREAD_STATE_UNKNOWN] = NULL, [THREAD_RUNNING] = "running", [THREAD_BLOCKED] = "blocked",
+    [THREAD_WAITING] = "waiting",  [THREAD_PARKED] = "parked",   [THREAD_STOPPED] = "stopped",
+    [THREAD_DEAD] = "dead",
+};
+
+static const char *const owner_states[] = {
+    [OWNER_UNKNOWN] = "unknown",
+    [OWNER_OWNED] = "owned",
+    [OWNER_UNOWNED] = "unowned",
+    [OWNER_EXITED] = "exited",
+};
+
+static const char *const lock_kinds[] = {
+    [LOCK_MONITOR] = "monitor",
+    [LOCK_SYSTEM] = "system",
+    [LOCK_SYNCHRONIZER] = "synchronizer",
+};
+
+static const char *const wait_kinds[] = {
+    [WAIT_ENTER] = "enter",
+    [WAIT_NOTIFY] = "notify",
+    [WAIT_PARK] = "park",
+    [WAIT_JOIN] = "join",
+};
+
+/* A hash as a positive integer that JSON readers, which use doubles, keep exactly. */
+static int64_t hash_as_id(uint64_t hash)
+{
+    return (int64_t)(hash >> 11);
+}
+
+static struct value thread_id(const struct thread *thread)
+{
+    return as_ordinal(thread ? thread->id : 0);
+}
+
+static struct value lock_id(const struct lock *lock)
+{
+    return as_ordinal(lock ? lock->id : 0);
+}
+
+static struct value first_line(const struct stack *stack)
+{
+    return as_ordinal(stack->frames.count ? stack->frames.items[0].input_line : 0);
+}
+
+static int64_t write_location(struct db *db, struct location *location)
+{
+    int64_t id = hash_as_id(location->key);
+    if (!location->is_stored) {
+        db_run(db, "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               VALUES(as_int(id), as_text(location->function), as_text(location->file),
+                      as_integer(location->line), as_text(location->module),
+                      as_integer(location->module_offset), as_integer(location->address),
+                      as_integer(location->bytecode_offset), as_text(location->execution)));
+        location->is_stored = true;
+    }
+    return id;
+}
+
+static struct value write_stack(struct db *db, const struct stack *stack, const char *kind)
+{
+    if (stack->frames.count == 0)
+        return as_ordinal(0);
+
+    const struct frame *innermost = stack->frames.items;
+    uint64_t hash = hash_slice(stack->capture_frames, slice_of(kind));
+    VECTOR_FOR_EACH (frame, stack->frames) {
+        uint64_t line_offset = (uint64_t)(frame->input_line - innermost->input_line);
+        hash = hash_number(hash, frame->location->key + line_offset);
+    }
+
+    struct value id = as_int(hash_as_id(hash));
+    if (!db_insert(db, "INSERT OR IGNORE INTO stacks VALUES (?, ?, ?, ?)",
+                   VALUES(id, as_text(kind), as_int((int64_t)stack->frames.count),
+                          as_int((int64_t)stack->capture_frames))))
+        return id;
+
+    VECTOR_FOR_EACH (frame, stack->frames) {
+        int64_t location_id = write_location(db, frame->location);
+        db_run(db, "INSERT INTO stack_frames VALUES (?, ?, ?, ?)",
+               VALUES(id, as_int(frame - innermost), as_int(location_id),
+                      as_int(frame->input_line - innermost->input_line)));
+    }
+    return id;
+}
+
+static void write_thread(struct db *db, struct value dump_id, uint64_t process_key,
+                         struct thread *thread)
+{
+    struct value java_stack = write_stack(db, &thread->java_stack, "java");
+    struct value native_stack = write_stack(db, &thread->native_stack, "native");
+    int64_t identity = hash_as_id(hash_number(process_key, thread->key));
+
+    thread->id = db_insert(
+        db,
+        "INSERT INTO threads VALUES"
+        " (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        VALUES(dump_id, as_text(thread->name), as_integer(thread->native_id),
+               as_text(thread_states[thread->state]), as_real(thread->cpu_seconds),
+               as_int(identity), as_int(thread->listed), as_int(thread->is_current),
+               as_text(thread->java_state), as_text(thread->vm_state),
+               as_integer(thread->raw_state), as_integer(thread->vm_flags),
+               as_text(thread->category), as_real(thread->user_seconds),
+               as_real(thread->system_seconds), as_integer(thread->address),
+               as_integer(thread->java_id), as_integer(thread->is_daemon),
+               as_integer(thread->is_virtual), as_integer(thread->priority),
+               as_integer(thread->allocated_bytes), java_stack, native_stack,
+               as_ordinal(thread->input_line), as_ordinal(thread->cpu_line),
+               first_line(&thread->java_stack), first_line(&thread->native_stack)));
+}
+
+static void write_lock(struct db *db, struct value dump_id, struct lock *lock)
+{
+    lock->id = db_insert(db, "INSERT INTO locks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         VALUES(dump_id, as_text(lock->name), as_integer(lock->address),
+                                thread_id(lock->owner), as_text(owner_states[lock->owner_state]),
+                                as_text(lock->owner_name), as_text(lock_kinds[lock->kind]),
+                                as_integer(lock->entry_count), as_int(lock->listed),
+                                as_int(lock->disputed), as_ordinal(lock->input_line)));
+}
+
+static void write_lock_use(struct db *db, struct value dump_id, const struct thread *thread)
+{
+    const struct wait *wait = &thread->wait;
+    if (wait->kind != WAIT_NONE) {
+        db_run(db, "INSERT INTO waits VALUES (?, ?, ?, ?, ?, ?, ?)",
+               VALUES(thread_id(thread), lock_id(wait->lock), as_text(wait_kinds[wait->kind]),
+                      dump_id, thread_id(wait->target), as_integer(wait->is_timed),
+                      as_ordinal(wait->input_line)));
+    }
+
+    VECTOR_FOR_EACH (held, thread->held_locks) {
+        db_run(db, "INSERT INTO held_locks VALUES (?, ?, ?, ?, ?, ?)",
+               VALUES(thread_id(thread), lock_id(held->lock), dump_id, as_integer(held->depth),
+                      as_integer(held->entry_count), as_ordinal(held->input_line)));
+    }
+
+    const struct reported_deadlock *reported = &thread->reported_deadlock;
+    if (reported->input_line) {
+        db_run(db, "INSERT INTO reported_deadlocks VALUES (?, ?, ?, ?, ?)",
+               VALUES(thread_id(thread), lock_id(reported->lock), thread_id(reported->owner),
+                      dump_id, as_int(reported->input_line)));
+    }
+}
+
+static void write_settings(struct db *db, struct value dump_id, const struct dump *dump)
+{
+    VECTOR_FOR_EACH (property, dump->properties) {
+        db_run(db, "INSERT INTO properties VALUES (?, ?, ?, ?, ?)",
+               VALUES(dump_id, as_text(property->section), as_text(property->name),
+                      as_text(property->value), as_ordinal(property->input_line)));
+    }
+    VECTOR_FOR_EACH (limit, dump->limits) {
+        db_run(db, "INSERT INTO limits VALUES (?, ?, ?, ?, ?)",
+               VALUES(dump_id, as_text(limit->name), as_integer(limit->soft),
+                      as_integer(limit->hard), as_ordinal(limit->input_line)));
+    }
+}
+
+static void write_crash(struct db *db, struct value dump_id, const struct crash *crash)
+{
+    if (!crash->happened)
+        return;
+    db_run(db, "INSERT INTO crashes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           VALUES(dump_id, as_integer(crash->signal), as_text(crash->signal_name),
+                  as_integer(crash->fault_address), as_text(crash->module),
+                  as_text(crash->function), as_text(crash->compiling_method),
+                  as_text(crash->compiled_method), as_ordinal(crash->signal_line),
+                  as_ordinal(crash->address_line), as_ordinal(crash->place_line)));
+}
+
+static void write_memory(struct db *db, struct value dump_id, const struct dump *dump)
+{
+    VECTOR_FOR_EACH (area, dump->memory_areas) {
+        db_run(db, "INSERT INTO memory_areas VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               VALUES(dump_id, as_text(area->kind), as_text(area->name), as_integer(area->address),
+                      as_integer(area->total_bytes), as_integer(area->used_bytes),
+                      as_integer(area->free_bytes), as_integer(area->limit_bytes),
+                      as_integer(area->segment_count), as_ordinal(area->input_line),
+                      as_ordinal(area->used_line)));
+    }
+    VECTOR_FOR_EACH (node, dump->native_memory) {
+        db_run(db, "INSERT INTO native_memory VALUES (?, ?, ?, ?, ?, ?, ?)",
+               VALUES(dump_id, as_text(node->path), as_text(node->name), as_int(node->depth),
+                      as_integer(node->bytes), as_integer(node->allocations),
+                      as_ordinal(node->input_line)));
+    }
+    VECTOR_FOR_EACH (entry, dump->history) {
+        db_run(db, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)",
+               VALUES(dump_id, as_text(entry->subject), as_text(entry->time_of_day),
+                      as_text(entry->trace_point), as_text(entry->text),
+                      as_ordinal(entry->input_line)));
+    }
+}
+
+static void write_input_record(struct db *db, struct value dump_id, const struct dump *dump)
+{
+    VECTOR_FOR_EACH (damage, dump->damage) {
+        db_run(db, "INSERT INTO damage VALUES (?, ?, ?, ?, ?)",
+               VALUES(dump_id, as_text(dump->path), as_integer(damage->offset),
+                      as_ordinal(damage->line), as_text(damage->message)));
+    }
+    VECTOR_FOR_EACH (caveat, dump->caveats) {
+        db_run(db, "INSERT INTO caveats VALUES (?, ?, ?, ?)",
+               VALUES(dump_id, as_text(caveat->kind), as_text(caveat->message),
+                      as_ordinal(caveat->input_line)));
+    }
+    VECTOR_FOR_EACH (run, dump->text_runs) {
+        struct slice text = {dump->text.data + run->start, run->size};
+        db_run(
+            db, "INSERT INTO input_text VALUES (?, ?, ?, ?)",
+            VALUES(dump_id, as_int(run->first_line), as_int(dump->text_is_tagged), as_slice(text)));
+    }
+}
+
+int64_t writer_add_process(struct db *db, int64_t key, struct integer pid, const char *started_at)
+{
+    db_run(db, "INSERT OR IGNORE INTO processes VALUES (NULL, ?, ?, ?)",
+           VALUES(as_int(key), as_integer(pid), as_text(started_at)));
+    return db_run(db, "SELECT id FROM processes WHERE key = ?", VALUES(as_int(key)));
+}
+
+static bool has_dump(struct db *db, int64_t digest)
+{
+    return db_run(db, "SELECT 1 FROM dumps WHERE digest = ?", VALUES(as_int(digest))) != 0;
+}
+
+static struct value write_dump_row(struct db *db, const struct dump *dump, uint64_t process_key,
+                                   uint64_t digest)
+{
+    int64_t process_id =
+        writer_add_process(db, hash_as_id(process_key), dump->pid, dump->started_at);
+    return as_int(db_insert(
+        db,
+        "INSERT INTO dumps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        VALUES(as_text(dump->path), as_text(dump->kind), as_int(process_id),
+               as_text(dump->taken_at), as_text(dump->taken_at_utc), as_real(dump->uptime_seconds),
+               as_text(dump->event), as_text(dump->event_detail), as_text(dump->event_message),
+               as_ordinal(dump->event_line), as_text(dump->runtime), as_text(dump->os),
+               as_text(dump->architecture), as_integer(dump->cpu_count),
+               as_integer(dump->world_stopped), as_int(dump->is_fragment),
+               as_int(dump->threads_complete), as_int(dump->locks_complete),
+               as_int(hash_as_id(digest)))));
+}
+
+struct error *writer_add_dump(struct db *db, struct dump *dump)
+{
+    uint64_t digest = hash_slice(0, buffer_slice(&dump->text));
+    if (has_dump(db, hash_as_id(digest)))
+        return NULL;
+
+    TRY(secrets_mask_dump(dump));
+
+    db_begin(db);
+    uint64_t process_key = dump->process_key ? dump->process_key : digest;
+    struct value dump_id = write_dump_row(db, dump, process_key, digest);
+    VECTOR_FOR_EACH (thread, dump->threads)
+        write_thread(db, dump_id, process_key, *thread);
+    VECTOR_FOR_EACH (lock, dump->locks)
+        write_lock(db, dump_id, *lock);
+    VECTOR_FOR_EACH (thread, dump->threads)
+        write_lock_use(db, dump_id, *thread);
+    write_settings(db, dump_id, dump);
+    write_crash(db, dump_id, &dump->crash);
+    write_memory(db, dump_id, dump);
+    write_input_record(db, dump_id, dump);
+    return db_end(db, NULL);
+}
