@@ -1,0 +1,45 @@
+#include "parsers/demangle.h"
+
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+#include <string.h>
+
+/* Back-references let a short symbol expand without bound. */
+enum {
+    MAX_SYMBOL_SIZE = 2048,
+    MAX_NAME_SIZE = 8192,
+};
+
+struct name {
+    char text[MAX_NAME_SIZE];
+    size_t size;
+    jmp_buf too_long;
+};
+
+static void add_piece(const char *piece, size_t size, void *context)
+{
+    struct name *name = context;
+    /* The callback form of the demangler allocates nothing, so it can be left midway. */
+    if (size > sizeof(name->text) - name->size)
+        longjmp(name->too_long, 1);
+    memcpy(name->text + name->size, piece, size);
+    name->size += size;
+}
+
+static bool try_demangle(const char *symbol, struct name *name)
+{
+    name->size = 0;
+    if (setjmp(name->too_long))
+        return false;
+    return cplus_demangle_v3_callback(symbol, DMGL_PARAMS, add_piece, name) != 0;
+}
+
+const char *demangle(struct arena *arena, struct slice symbol)
+{
+    const char *copy = arena_copy(arena, symbol);
+    struct name name;
+    if (!slice_starts_with(symbol, "_Z") || symbol.size > MAX_SYMBOL_SIZE ||
+        !try_demangle(copy, &name))
+        return copy;
+    return arena_copy(arena, (struct slice){name.text, name.size});
+}

@@ -1,0 +1,13 @@
+/* Recognises what an input is, by its content, and adds it to a case. */
+#pragma once
+
+#include "schema/db.h"
+
+/* `path` is a file, or "-". An error names it, and is ERROR_UNRECOGNISED if it is no evidence. */
+MUST_CHECK struct error *input_read(struct db *db, const char *path);
+
+/* The same for an input that is already in memory. */
+MUST_CHECK struct error *input_read_bytes(struct db *db, const char *name, struct slice bytes);
+
+/* Whether a file is a case or holds a dump. */
+bool input_is_evidence(const char *path);

@@ -1,0 +1,382 @@
+/* The pass over a file: finding each line's tag, accounting for damage, delivering dumps. */
+#include "parsers/javacore/javacore.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/utf8.h"
+#include "parsers/javacore/parser.h"
+#include "parsers/text/line_reader.h"
+
+enum {
+    /* How far into a file its first javacore line may lie. */
+    MAX_PREAMBLE_MIB = 64,
+    /* How many line feeds a thread's name may hold. */
+    MAX_NAME_LINES = 200,
+    MAX_DAMAGE_ROWS = 100,
+    MIN_TAG_SIZE = 4,
+};
+
+/* Consecutive lines that could not be read, which make one row of damage. */
+struct unread_run {
+    int64_t first_line;
+    int64_t last_line;
+    int64_t offset;
+    bool has_binary;
+    bool is_preamble;
+};
+
+/* A tagged line whose quoted name is still open, with the lines that may continue it. */
+struct open_name {
+    const struct tag *tag;
+    struct line first;
+    struct buffer text;
+    struct line second;
+    int64_t line_count;
+};
+
+struct pass {
+    const char *path;
+    struct dump_sink sink;
+    struct line_reader reader;
+    struct arena arena;
+    struct map tags; /* by the hash of their names */
+    struct parser parser;
+    bool has_evidence; /* the current dump has a line worth storing */
+    size_t dump_count;
+    bool in_secret; /* the last tagged line may go on over untagged ones */
+    struct unread_run unread;
+    struct open_name open_name;
+    struct buffer repaired;
+    struct error *error;
+};
+
+static void parser_release(struct parser *parser)
+{
+    dump_release(&parser->dump);
+    converter_close(&parser->title.charset);
+    *parser = (struct parser){0};
+}
+
+static void pass_release(struct pass *pass)
+{
+    parser_release(&pass->parser);
+    line_reader_release(&pass->reader);
+    arena_release(&pass->arena);
+    buffer_release(&pass->open_name.text);
+    buffer_release(&pass->repaired);
+}
+
+static void index_tags(struct pass *pass)
+{
+    static const struct tag *const lists[] = {
+        structure_tags, title_tags, crash_tags, memory_tags, lock_tags, thread_tags, frame_tags,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const struct tag *tag = lists[i]; tag->name; tag++) {
+            struct tag *entry = ARENA_NEW(&pass->arena, struct tag);
+            *entry = *tag;
+            map_put(&pass->tags, &pass->arena, hash_slice(0, slice_of(tag->name)), entry);
+        }
+    }
+}
+
+static void add_damage(struct pass *pass, int64_t line, int64_t offset, const char *message)
+{
+    struct dump *dump = &pass->parser.dump;
+    if (dump->damage.count > MAX_DAMAGE_ROWS)
+        return;
+    if (dump->damage.count == MAX_DAMAGE_ROWS)
+        message = "there is more damage from here on, which is not listed";
+
+    struct damage damage = {message, {line_reader_has_offsets(&pass->reader), offset}, line};
+    VECTOR_ADD(&dump->arena, dump->damage, damage);
+}
+
+/* The message never quotes the lines: they might be part of a secret. */
+static void flush_unread_run(struct pass *pass)
+{
+    struct unread_run *run = &pass->unread;
+    if (!run->first_line)
+        return;
+
+    int64_t count = run->last_line - run->first_line + 1;
+    const char *message = arena_format(
+        &pass->parser.dump.arena, "%" PRId64 " %s of %s%s %s skipped", count,
+        count == 1 ? "line" : "lines", run->has_binary ? "binary data" : "untagged text",
+        run->is_preamble ? " before the javacore" : "", count == 1 ? "was" : "were");
+    add_damage(pass, run->first_line, run->offset, message);
+    *run = (struct unread_run){0};
+}
+
+static void add_unread_line(struct pass *pass, const struct line *line, bool is_binary)
+{
+    struct unread_run *run = &pass->unread;
+    if (!run->first_line) {
+        run->first_line = line->number;
+        run->offset = line->offset;
+        run->is_preamble = !pass->has_evidence;
+    }
+    run->last_line = line->number;
+    run->has_binary |= is_binary;
+    structure_note_lost_lines(&pass->parser);
+}
+
+static void finish_dump(struct pass *pass, int64_t last_line, int64_t end_offset)
+{
+    struct parser *parser = &pass->parser;
+    if (parser->title.is_present && !parser->has_ended) {
+        /* The cut matters more than any other damage, so it is listed even past the limit. */
+        struct damage cut = {"the dump is cut short: it has no END OF DUMP line",
+                             {line_reader_has_offsets(&pass->reader), end_offset},
+                             last_line};
+        VECTOR_ADD(&parser->dump.arena, parser->dump.damage, cut);
+    }
+
+    title_finish(parser);
+    crash_finish(parser);
+    memory_finish(parser);
+    threads_finish(parser);
+    frames_finish(parser);
+    resolve_locks(parser);
+    states_finish(parser);
+
+    parser->dump.path = pass->path;
+    parser->dump.kind = "javacore";
+    parser->dump.text_is_tagged = true;
+    pass->error = pass->sink.accept(pass->sink.context, &parser->dump);
+    pass->dump_count++;
+    pass->has_evidence = false;
+    parser_release(parser);
+}
+
+static void keep_lines(struct dump *dump, int64_t number, struct slice text)
+{
+    do
+        dump_keep_line(dump, number++, slice_take_until(&text, "\n"));
+    while (text.size > 0);
+}
+
+/* `line` holds clean text that starts with the tag. */
+static void dispatch(struct pass *pass, const struct tag *tag, const struct line *line)
+{
+    struct parser *parser = &pass->parser;
+    struct slice text = slice_trim(slice_from(line->text, strlen(tag->name)));
+    if (pass->has_evidence && structure_starts_new_dump(parser, tag, text))
+        finish_dump(pass, line->number - 1, line->offset);
+
+    parser->line = line->number;
+    parser->tag = tag;
+    if (!tag->read(parser, text)) {
+        add_damage(pass, line->number, line->offset,
+                   arena_format(&parser->dump.arena,
+                                "a %s line is incomplete or has an unknown form", tag->name));
+    } else if (!(tag->flags & TAG_DECORATION)) {
+        pass->has_evidence = true;
+    }
+
+    if (!(tag->flags & (TAG_SECRET | TAG_BULK)))
+        keep_lines(&parser->dump, line->number, line->text);
+}
+
+static bool has_open_name(struct slice text)
+{
+    struct slice rest;
+    if (!split_quoted_name(text, NULL, &rest))
+        return slice_contains(text, "\"");
+    return !slice_contains(rest, "0x");
+}
+
+/* The name was never closed: read its first line alone, and count the others as damage. */
+static void abandon_open_name(struct pass *pass)
+{
+    struct open_name *open = &pass->open_name;
+    if (!open->tag)
+        return;
+
+    struct slice text = buffer_slice(&open->text);
+    open->first.text = slice_take_until(&text, "\n");
+    dispatch(pass, open->tag, &open->first);
+    for (; text.size > 0; open->second.number++) {
+        if (slice_take_until(&text, "\n").size > 0)
+            add_unread_line(pass, &open->second, false);
+    }
+    open->tag = NULL;
+}
+
+static struct slice clean_text(struct pass *pass, struct slice text)
+{
+    if (utf8_is_clean(text))
+        return text;
+    buffer_truncate(&pass->repaired, 0);
+    encoding_repair_line(&pass->parser.title.charset, text, &pass->repaired);
+    return buffer_slice(&pass->repaired);
+}
+
+static void continue_open_name(struct pass *pass, const struct line *line)
+{
+    struct open_name *open = &pass->open_name;
+    struct slice piece = line->text;
+    slice_drop_suffix(&piece, "\r");
+    piece = clean_text(pass, piece);
+
+    if (++open->line_count == 2)
+        open->second = *line;
+    buffer_add_char(&open->text, '\n');
+    buffer_add_slice(&open->text, piece);
+
+    if (slice_contains(piece, "\"") && !has_open_name(buffer_slice(&open->text))) {
+        open->first.text = slice_trim(buffer_slice(&open->text));
+        dispatch(pass, open->tag, &open->first);
+        open->tag = NULL;
+    } else if (open->line_count > MAX_NAME_LINES || open->text.size > MAX_LINE_SIZE) {
+        abandon_open_name(pass);
+    }
+}
+
+static void read_tagged_line(struct pass *pass, const struct tag *tag, struct line line)
+{
+    if (!(tag->flags & TAG_BULK)) {
+        if (!(tag->flags & TAG_NAMES_THREAD) && memchr(line.text.data, '\0', line.text.size))
+            add_damage(pass, line.number, line.offset, "a line holds binary data");
+        line.text = clean_text(pass, line.text);
+    }
+    pass->in_secret = (tag->flags & TAG_SECRET) != 0;
+
+    if (!(tag->flags & TAG_NAMES_THREAD) || !has_open_name(line.text)) {
+        dispatch(pass, tag, &line);
+        return;
+    }
+    struct open_name *open = &pass->open_name;
+    open->tag = tag;
+    open->first = line;
+    open->line_count = 1;
+    buffer_truncate(&open->text, 0);
+    buffer_add_slice(&open->text, line.text);
+}
+
+static bool is_tag_character(char c)
+{
+    return (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
+}
+
+/* The tag that starts the text: "NULL", or a digit and capitals. Empty if there is none. */
+static struct slice leading_tag(struct slice text)
+{
+    size_t size = 0;
+    while (size < text.size && is_tag_character(text.data[size]))
+        size++;
+
+    struct slice word = slice_first(text, size);
+    bool is_whole_word = size >= MIN_TAG_SIZE && (size == text.size || is_blank(text.data[size]));
+    if (is_whole_word && is_digit(word.data[0]) && !is_digit(word.data[1]))
+        return word;
+    return is_whole_word && slice_equals(word, "NULL") ? word : slice_of("");
+}
+
+/* False if the line has no tag. */
+static bool try_tagged_line(struct pass *pass, struct line line)
+{
+    line.text = slice_trim(line.text);
+    struct slice name = leading_tag(line.text);
+    if (name.size == 0)
+        return false;
+
+    abandon_open_name(pass);
+    flush_unread_run(pass);
+    const struct tag *tag = map_get(&pass->tags, hash_slice(0, name));
+    if (tag && slice_equals(name, tag->name))
+        read_tagged_line(pass, tag, line);
+    else
+        pass->in_secret = false;
+    return true;
+}
+
+/* The offset just past the last byte that has no place in text, or 0. */
+static size_t end_of_binary(struct slice text)
+{
+    for (size_t end = text.size; end > 0; end--) {
+        unsigned char c = (unsigned char)text.data[end - 1];
+        if (c < ' ' && !is_blank((char)c) && c != '\033')
+            return end;
+    }
+    return 0;
+}
+
+static void read_untagged_line(struct pass *pass, struct line line)
+{
+    if (pass->open_name.tag) {
+        continue_open_name(pass, &line);
+        return;
+    }
+
+    size_t binary_size = end_of_binary(line.text);
+    if (binary_size == 0 && (pass->in_secret || slice_trim(line.text).size == 0))
+        return;
+
+    add_unread_line(pass, &line, binary_size > 0);
+    if (binary_size > 0) {
+        /* Junk seldom ends in a line feed, so a good line may be glued to it. */
+        pass->in_secret = false;
+        line.text = slice_from(line.text, binary_size);
+        try_tagged_line(pass, line);
+    }
+}
+
+/* Class lists are most of a large javacore, and tell nothing about a hang. */
+static bool is_class_line(struct slice text)
+{
+    return text.size > MIN_TAG_SIZE && is_digit(text.data[0]) && text.data[1] == 'C' &&
+           text.data[2] == 'L';
+}
+
+static void read_line(struct pass *pass, struct line line)
+{
+    if (line.is_overlong && line.text.size == 0)
+        return;
+    if (line.is_overlong)
+        add_damage(pass, line.number, line.offset, "a line is too long to be read whole");
+
+    /* On any line, because files get concatenated. */
+    slice_take_prefix(&line.text, UTF8_BYTE_ORDER_MARK);
+    if (!try_tagged_line(pass, line))
+        read_untagged_line(pass, line);
+}
+
+static bool has_found_nothing(const struct pass *pass)
+{
+    return pass->dump_count == 0 && !pass->has_evidence;
+}
+
+struct error *javacore_read(struct source *source, struct dump_sink sink)
+{
+    CLEANUP(pass_release) struct pass pass = {.path = source->path, .sink = sink};
+    line_reader_init(&pass.reader, source);
+    index_tags(&pass);
+
+    struct line line = {0};
+    while (!pass.error && line_reader_next(&pass.reader, &line)) {
+        if (is_class_line(line.text) && !pass.unread.first_line && !pass.open_name.tag)
+            continue;
+        read_line(&pass, line);
+        if (has_found_nothing(&pass) && line.offset > (int64_t)MAX_PREAMBLE_MIB << 20) {
+            return error_unrecognised("has no javacore line in its first %d MiB, and is not a "
+                                      "saved case",
+                                      MAX_PREAMBLE_MIB);
+        }
+    }
+    TRY(pass.error);
+
+    abandon_open_name(&pass);
+    flush_unread_run(&pass);
+    if (pass.has_evidence && !pass.error)
+        finish_dump(&pass, line.number, line_reader_offset(&pass.reader));
+    TRY(pass.error);
+
+    struct error *read_error = pass.reader.error;
+    pass.reader.error = NULL;
+    TRY(read_error);
+    return pass.dump_count ? NULL : error_unrecognised("is not a javacore or a saved case");
+}

@@ -1,0 +1,81 @@
+#include "parsers/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static size_t take_bytes(struct source *source, char *into, size_t room)
+{
+    struct slice taken = slice_first(source->bytes, room);
+    memcpy(into, taken.data, taken.size);
+    source->bytes = slice_from(source->bytes, taken.size);
+    return taken.size;
+}
+
+static struct error *read_some(struct source *source, char *into, size_t room, size_t *size)
+{
+    if (source->descriptor < 0) {
+        *size = take_bytes(source, into, room);
+        return NULL;
+    }
+
+    ssize_t result = TEMP_FAILURE_RETRY(read(source->descriptor, into, room));
+    if (result < 0)
+        return error_from_errno("cannot read");
+    *size = (size_t)result;
+    return NULL;
+}
+
+struct error *source_open(struct source *source, const char *path)
+{
+    bool is_standard_input = strcmp(path, "-") == 0;
+    *source = (struct source){.path = path};
+    source->descriptor = is_standard_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+    struct stat status;
+    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+        return error_from_errno("cannot open");
+    source->can_reopen = S_ISREG(status.st_mode) && !is_standard_input;
+
+    while (source->head_size < sizeof(source->head)) {
+        size_t size = 0;
+        TRY(read_some(source, source->head + source->head_size,
+                      sizeof(source->head) - source->head_size, &size));
+        if (size == 0)
+            break;
+        source->head_size += size;
+    }
+    return NULL;
+}
+
+void source_open_bytes(struct source *source, const char *name, struct slice bytes)
+{
+    *source = (struct source){.path = name, .descriptor = -1, .bytes = bytes};
+    source->head_size = take_bytes(source, source->head, sizeof(source->head));
+}
+
+void source_close(struct source *source)
+{
+    descriptor_close(&source->descriptor);
+}
+
+struct slice source_head(const struct source *source)
+{
+    return (struct slice){source->head, source->head_size};
+}
+
+struct error *source_read(struct source *source, char *into, size_t room, size_t *size)
+{
+    struct slice unread = slice_first(slice_from(source_head(source), source->head_used), room);
+    bool has_ended = source->head_size < sizeof(source->head);
+    if (unread.size == 0 && !has_ended)
+        return read_some(source, into, room, size);
+
+    memcpy(into, unread.data, unread.size);
+    source->head_used += unread.size;
+    *size = unread.size;
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* An open input, read once from start to end. Its first bytes can be looked at beforehand. */
+#pragma once
+
+#include "base/error.h"
+#include "base/slice.h"
+
+enum {
+    SOURCE_HEAD_SIZE = 4096
+};
+
+struct source {
+    const char *path; /* "-" for standard input */
+    int descriptor;
+    bool can_reopen;    /* a regular file with a name */
+    struct slice bytes; /* what is left to read, if there is no descriptor */
+    char head[SOURCE_HEAD_SIZE];
+    size_t head_size;
+    size_t head_used;
+};
+
+/* Close the source whatever the outcome. Errors here do not name the file. */
+MUST_CHECK struct error *source_open(struct source *source, const char *path);
+/* The bytes must outlive the source. */
+void source_open_bytes(struct source *source, const char *name, struct slice bytes);
+void source_close(struct source *source);
+
+struct slice source_head(const struct source *source);
+
+/* `size` is 0 at the end of the input. */
+MUST_CHECK struct error *source_read(struct source *source, char *into, size_t room, size_t *size);
