@@ -305,6 +305,15 @@ static size_t end_of_binary(struct slice text)
     return 0;
 }
 
+/* Old VMs draw some of their rules without a tag. */
+static bool is_blank_or_rule(struct slice text)
+{
+    text = slice_trim(text);
+    while (slice_take_prefix(&text, "-") || slice_take_prefix(&text, "="))
+        continue;
+    return text.size == 0;
+}
+
 static void read_untagged_line(struct pass *pass, struct line line)
 {
     if (pass->open_name.tag) {
@@ -313,7 +322,7 @@ static void read_untagged_line(struct pass *pass, struct line line)
     }
 
     size_t binary_size = end_of_binary(line.text);
-    if (binary_size == 0 && (pass->in_secret || slice_trim(line.text).size == 0))
+    if (binary_size == 0 && (pass->in_secret || is_blank_or_rule(line.text)))
         return;
 
     add_unread_line(pass, &line, binary_size > 0);

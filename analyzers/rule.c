@@ -1,0 +1,365 @@
+#include "analyzers/rule.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/utf8.h"
+#include "schema/regex.h"
+
+struct reader {
+    struct arena *arena;
+    struct rule *rule;
+    struct slice rest;
+    int line;
+    int fault_line; /* of the key being read, whose value may go on over later lines */
+    unsigned keys_seen;
+    bool has_severity;
+    bool in_first_block; /* between the first key and the first line that is not one */
+};
+
+static bool is_word(struct slice text, const char *punctuation)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (!isalnum((unsigned char)text.data[i]) && !strchr(punctuation, text.data[i]))
+            return false;
+    }
+    return text.size > 0;
+}
+
+static struct error *read_id(struct reader *reader, struct slice value)
+{
+    struct slice family = value;
+    struct slice variant;
+    bool has_variant = slice_split(value, ".", &family, &variant);
+    if (!is_word(family, "-_") || (has_variant && !is_word(variant, "-_"))) {
+        return error_new("expected an id such as 'family' or 'family.variant', made of letters, "
+                         "digits, '-' and '_', found '%.*s'",
+                         SLICE_ARGS(value));
+    }
+    reader->rule->id = arena_copy(reader->arena, value);
+    return NULL;
+}
+
+static struct error *read_title(struct reader *reader, struct slice value)
+{
+    reader->rule->title = arena_copy(reader->arena, value);
+    return NULL;
+}
+
+static struct error *read_severity(struct reader *reader, struct slice value)
+{
+    reader->has_severity = true;
+    return severity_parse(value, &reader->rule->severity);
+}
+
+static struct error *read_advice(struct reader *reader, struct slice value)
+{
+    reader->rule->advice = arena_copy(reader->arena, value);
+    return NULL;
+}
+
+static struct error *read_false_positives(struct reader *reader, struct slice value)
+{
+    reader->rule->false_positives = arena_copy(reader->arena, value);
+    return NULL;
+}
+
+static struct error *take_reference(struct reader *reader, struct slice *list,
+                                    const char *punctuation, struct rule_reference *reference)
+{
+    struct slice name = slice_trim(slice_take_until(list, ","));
+    *reference = (struct rule_reference){arena_copy(reader->arena, name), reader->fault_line};
+    if (!is_word(name, punctuation))
+        return error_new("expected names separated by commas, found '%.*s'", SLICE_ARGS(name));
+    return NULL;
+}
+
+static struct error *read_needs(struct reader *reader, struct slice list)
+{
+    while (list.size > 0) {
+        struct rule_reference table;
+        TRY(take_reference(reader, &list, "_", &table));
+        VECTOR_ADD(reader->arena, reader->rule->needs, table);
+    }
+    return NULL;
+}
+
+static struct error *read_after(struct reader *reader, struct slice list)
+{
+    while (list.size > 0) {
+        struct rule_reference rule;
+        TRY(take_reference(reader, &list, "-_.", &rule));
+        VECTOR_ADD(reader->arena, reader->rule->after, rule);
+    }
+    return NULL;
+}
+
+static struct error *read_parameter(struct reader *reader, struct slice text)
+{
+    struct slice name, value;
+    if (!slice_split(text, "=", &name, &value) || !is_word(slice_trim(name), "_"))
+        return error_new("expected 'param: name = value', found '%.*s'", SLICE_ARGS(text));
+    name = slice_trim(name);
+    if (rule_find_parameter(reader->rule, name))
+        return error_new("the parameter '%.*s' is declared twice", SLICE_ARGS(name));
+
+    struct rule_parameter parameter = {arena_copy(reader->arena, name),
+                                       arena_copy(reader->arena, slice_trim(value))};
+    VECTOR_ADD(reader->arena, reader->rule->parameters, parameter);
+    return NULL;
+}
+
+static struct error *read_test(struct reader *reader, struct slice name)
+{
+    struct rule_test test = {.name = arena_copy(reader->arena, name), .line = reader->fault_line};
+    VECTOR_ADD(reader->arena, reader->rule->tests, test);
+    return NULL;
+}
+
+static struct error *read_expect(struct reader *reader, struct slice pattern)
+{
+    struct regex *regex;
+    TRY(regex_compile(pattern, &regex));
+    regex_free(regex);
+
+    struct rule_test *test = VECTOR_LAST(reader->rule->tests);
+    struct expectation expectation = {.message = arena_copy(reader->arena, pattern)};
+    VECTOR_ADD(reader->arena, test->expectations, expectation);
+    return NULL;
+}
+
+static struct error *read_expect_none(struct reader *reader, UNUSED struct slice value)
+{
+    VECTOR_LAST(reader->rule->tests)->expects_none = true;
+    return NULL;
+}
+
+static struct expectation *last_expectation(struct reader *reader)
+{
+    struct rule_test *test = VECTOR_LAST(reader->rule->tests);
+    if (test->expectations.count == 0)
+        VECTOR_ADD(reader->arena, test->expectations, (struct expectation){0});
+    return VECTOR_LAST(test->expectations);
+}
+
+static struct error *read_expect_severity(struct reader *reader, struct slice value)
+{
+    enum severity severity;
+    TRY(severity_parse(value, &severity));
+    last_expectation(reader)->severity = severity_name(severity);
+    return NULL;
+}
+
+static struct error *read_expect_confidence(struct reader *reader, struct slice value)
+{
+    enum confidence confidence;
+    TRY(confidence_parse(value, &confidence));
+    last_expectation(reader)->confidence = confidence_name(confidence);
+    return NULL;
+}
+
+enum key_flags {
+    KEY_HEADER = 1 << 0,   /* comes before the query */
+    KEY_IN_TEST = 1 << 1,  /* comes after a "test:" line */
+    KEY_ONCE = 1 << 2,     /* may not be repeated */
+    KEY_NO_VALUE = 1 << 3, /* needs no colon */
+    KEY_WRAPS = 1 << 4,    /* goes on over indented lines */
+};
+
+static const struct key {
+    const char *name;
+    struct error *(*read)(struct reader *reader, struct slice value);
+    unsigned flags;
+} keys[] = {
+    {"rule", read_id, KEY_HEADER | KEY_ONCE},
+    {"title", read_title, KEY_HEADER | KEY_ONCE | KEY_WRAPS},
+    {"severity", read_severity, KEY_HEADER | KEY_ONCE},
+    {"needs", read_needs, KEY_HEADER},
+    {"after", read_after, KEY_HEADER},
+    {"param", read_parameter, KEY_HEADER},
+    {"advice", read_advice, KEY_HEADER | KEY_ONCE | KEY_WRAPS},
+    {"false-positives", read_false_positives, KEY_HEADER | KEY_ONCE | KEY_WRAPS},
+    {"test", read_test, 0},
+    {"expect", read_expect, KEY_IN_TEST},
+    {"expect-none", read_expect_none, KEY_IN_TEST | KEY_NO_VALUE},
+    {"expect-severity", read_expect_severity, KEY_IN_TEST},
+    {"expect-confidence", read_expect_confidence, KEY_IN_TEST},
+};
+
+static const struct key *find_key(struct slice name, bool has_colon)
+{
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (slice_equals(name, keys[i].name) && (has_colon || keys[i].flags & KEY_NO_VALUE))
+            return &keys[i];
+    }
+    return NULL;
+}
+
+static void add_wrapped_lines(struct reader *reader, struct buffer *value)
+{
+    for (;;) {
+        struct slice rest = reader->rest;
+        struct slice line = slice_trim(slice_take_until(&rest, "\n"));
+        if (!slice_take_prefix(&line, "--  ") && !slice_take_prefix(&line, "--\t"))
+            return;
+
+        struct slice name;
+        if (slice_split(line, ":", &name, NULL) && find_key(slice_trim(name), true))
+            return;
+        if (value->size > 0)
+            buffer_add_char(value, ' ');
+        buffer_add_slice(value, slice_trim(line));
+        reader->rest = rest;
+        reader->line++;
+    }
+}
+
+static struct error *read_key(struct reader *reader, const struct key *key, struct slice text)
+{
+    unsigned bit = 1U << (key - keys);
+    if ((key->flags & KEY_ONCE) && (reader->keys_seen & bit))
+        return error_new("'%s' is given twice; a file holds one rule", key->name);
+    if ((key->flags & KEY_IN_TEST) && reader->rule->tests.count == 0)
+        return error_new("'%s' must follow a '-- test: NAME' line", key->name);
+    reader->in_first_block |= reader->keys_seen == 0;
+    reader->keys_seen |= bit;
+
+    CLEANUP(buffer_release) struct buffer value = {0};
+    buffer_add_slice(&value, slice_trim(text));
+    if (key->flags & KEY_WRAPS)
+        add_wrapped_lines(reader, &value);
+    if (value.size == 0 && !(key->flags & KEY_NO_VALUE))
+        return error_new("'%s' has no value", key->name);
+    return key->read(reader, buffer_slice(&value));
+}
+
+static struct error *read_comment(struct reader *reader, struct slice comment)
+{
+    struct slice name = comment;
+    struct slice value = slice_of("");
+    bool has_colon = slice_split(comment, ":", &name, &value);
+    name = slice_trim(name);
+
+    const struct key *key = find_key(name, has_colon);
+    bool is_past_header = reader->rule->query_line != 0;
+    if (key && !(is_past_header && (key->flags & KEY_HEADER)))
+        return read_key(reader, key, value);
+
+    /* Elsewhere such a line is prose. In these places it is a slip that would go unnoticed. */
+    bool looks_like_key = has_colon && is_word(name, "-_") && islower((unsigned char)name.data[0]);
+    bool looks_like_expectation =
+        reader->rule->tests.count > 0 && is_word(name, "-_") && slice_starts_with(name, "expect");
+    if ((looks_like_key && reader->in_first_block) || looks_like_expectation)
+        return error_new("unknown key '%.*s'", SLICE_ARGS(name));
+    reader->in_first_block = false;
+    return NULL;
+}
+
+static struct error *read_line(struct reader *reader, struct slice line)
+{
+    struct rule *rule = reader->rule;
+    if (memchr(line.data, '\0', line.size))
+        return error_new("expected UTF-8 text, found a NUL byte");
+
+    line = slice_trim(line);
+    if (slice_take_prefix(&line, "--|")) {
+        if (rule->tests.count == 0)
+            return error_new("a '--|' line must follow a '-- test: NAME' line");
+        slice_take_prefix(&line, " ");
+        VECTOR_ADD(reader->arena, VECTOR_LAST(rule->tests)->input_lines, line);
+        return NULL;
+    }
+    if (slice_take_prefix(&line, "--"))
+        return read_comment(reader, line);
+
+    reader->in_first_block = false;
+    if (line.size > 0 && reader->keys_seen && !rule->query_line)
+        rule->query_line = reader->line;
+    return NULL;
+}
+
+static struct error *check_test(const struct rule_test *test)
+{
+    if (test->input_lines.count == 0)
+        return error_new("the test has no input: add '--| ' lines");
+    if (!test->expects_none && test->expectations.count == 0)
+        return error_new("the test expects nothing: add '-- expect: REGEX' or '-- expect-none'");
+    if (test->expects_none && test->expectations.count > 0)
+        return error_new("the test expects both a finding and none");
+    return NULL;
+}
+
+static struct error *check_complete(struct reader *reader)
+{
+    const struct rule *rule = reader->rule;
+    reader->fault_line = 1;
+    if (!rule->id)
+        return error_new("the header has no '-- rule: ID' line");
+    if (!rule->title)
+        return error_new("the header has no '-- title: TEXT' line");
+    if (!reader->has_severity)
+        return error_new("the header has no '-- severity: error|warning|note' line");
+
+    reader->fault_line = reader->line;
+    if (!rule->query_line)
+        return error_new("expected a query after the header, found none");
+    VECTOR_FOR_EACH (test, rule->tests) {
+        reader->fault_line = test->line;
+        TRY(check_test(test));
+    }
+    return NULL;
+}
+
+static struct error *read_lines(struct reader *reader)
+{
+    while (reader->rest.size > 0) {
+        reader->fault_line = ++reader->line;
+        TRY(read_line(reader, slice_take_until(&reader->rest, "\n")));
+    }
+    return check_complete(reader);
+}
+
+struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
+                         struct rule **rule)
+{
+    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
+    struct rule *parsed = ARENA_NEW(arena, struct rule);
+    parsed->path = arena_copy(arena, slice_of(path));
+    parsed->text = arena_copy(arena, text);
+
+    struct reader reader = {.arena = arena, .rule = parsed, .rest = {parsed->text, text.size}};
+    struct error *error = read_lines(&reader);
+    if (error)
+        return error_within(error, "%s:%d", path, reader.fault_line);
+    *rule = parsed;
+    return NULL;
+}
+
+bool rule_matches(const struct rule *rule, struct slice name)
+{
+    struct slice id = slice_of(rule->id);
+    struct slice family = slice_take_until(&id, ".");
+    return slice_equals(name, rule->id) ||
+           (name.size == family.size && memcmp(name.data, family.data, name.size) == 0);
+}
+
+struct rule_parameter *rule_find_parameter(const struct rule *rule, struct slice name)
+{
+    VECTOR_FOR_EACH (parameter, rule->parameters) {
+        if (slice_equals(name, parameter->name))
+            return parameter;
+    }
+    return NULL;
+}
+
+int rule_line_at(const struct rule *rule, const char *place)
+{
+    if (!place)
+        return rule->query_line;
+
+    int line = 1;
+    for (const char *c = rule->text; c < place; c++)
+        line += *c == '\n';
+    return line;
+}

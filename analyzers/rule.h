@@ -1,0 +1,65 @@
+/*
+ * A rule file: a header of "-- key: value" lines, one query, and tests. docs/rules.md has the
+ * format. This reads the comments; SQLite reads the query when the rule is run.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "schema/grades.h"
+
+struct rule_parameter {
+    const char *name;
+    const char *value;
+};
+
+/* A word in a header's list, with its place for error messages. */
+struct rule_reference {
+    const char *name;
+    int line;
+};
+
+/* What some finding of a test must look like. NULL matches anything. */
+struct expectation {
+    const char *message; /* a regular expression */
+    const char *severity;
+    const char *confidence;
+};
+
+struct rule_test {
+    const char *name;
+    int line;
+    bool expects_none;
+    VECTOR(struct expectation) expectations;
+    VECTOR(struct slice) input_lines;
+};
+
+struct rule {
+    const char *path;
+    const char *text; /* the whole file, which is also the query's SQL */
+    bool is_built_in;
+    bool is_disabled;
+
+    const char *id;
+    const char *title;
+    enum severity severity;
+    const char *advice;
+    const char *false_positives;
+    int query_line;
+    VECTOR(struct rule_reference) needs;
+    VECTOR(struct rule_reference) after;
+    VECTOR(struct rule_parameter) parameters;
+    VECTOR(struct rule_test) tests;
+};
+
+/* The rule lives in the arena. An error starts with "path:line: ". */
+MUST_CHECK struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
+                                    struct rule **rule);
+
+/* Whether `name` is the rule's id or its family. */
+bool rule_matches(const struct rule *rule, struct slice name);
+
+struct rule_parameter *rule_find_parameter(const struct rule *rule, struct slice name);
+
+/* The line of a place in the rule's text. NULL gives the query's first line. */
+int rule_line_at(const struct rule *rule, const char *place);

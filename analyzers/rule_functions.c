@@ -1,0 +1,98 @@
+#include "analyzers/rule_functions.h"
+
+#include "analyzers/citation.h"
+#include "schema/functions.h"
+
+/* Empty, not NULL, where there is no line: NULL would swallow the citations joined to it. */
+static void sql_cite(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    if (!function_has_null(2, arguments)) {
+        citation_add(&text, (struct citation){
+                                .dump_id = sqlite3_value_int64(arguments[0]),
+                                .line = sqlite3_value_int64(arguments[1]),
+                                .meaning = count > 2 ? function_text(arguments[2]) : slice_of(""),
+                            });
+    }
+    function_return_text(context, buffer_slice(&text));
+}
+
+/* Answers with a query whose one parameter is an id. */
+static void look_up(sqlite3_context *context, const char *sql, sqlite3_value *id)
+{
+    if (sqlite3_value_type(id) == SQLITE_NULL)
+        return;
+
+    struct db *db = sqlite3_user_data(context);
+    CLEANUP(query_close)
+    struct query row = query_open(db, sql, VALUES(as_int(sqlite3_value_int64(id))));
+    if (query_next(&row))
+        sqlite3_result_value(context, sqlite3_column_value(row.statement, 0));
+    else
+        function_failed(context, db_take_error(db));
+}
+
+static void sql_thread_label(sqlite3_context *context, UNUSED int count, sqlite3_value **arguments)
+{
+    look_up(context,
+            "SELECT CASE WHEN name <> '' THEN short_name(name)"
+            "            WHEN native_id NOT NULL THEN format('native thread 0x%X', native_id)"
+            "            ELSE 'an unnamed thread' END"
+            " FROM threads WHERE id = ?",
+            arguments[0]);
+}
+
+static void sql_lock_label(sqlite3_context *context, UNUSED int count, sqlite3_value **arguments)
+{
+    look_up(context,
+            "SELECT CASE kind WHEN 'system' THEN format('\"%s\"', short_name(name))"
+            "                 ELSE format('%s@0x%X', short_name(name), address) END"
+            " FROM locks WHERE id = ?",
+            arguments[0]);
+}
+
+static struct query frames_from_outermost(struct db *db, sqlite3_value *stack_id)
+{
+    return query_open(db,
+                      "SELECT coalesce(function, module || '+' || module_offset, ''), line"
+                      " FROM stacks JOIN stack_frames ON stack_id = stacks.id"
+                      " JOIN locations ON locations.id = location_id"
+                      " WHERE stacks.id = ? AND depth >= capture_frames ORDER BY depth DESC",
+                      VALUES(as_int(sqlite3_value_int64(stack_id))));
+}
+
+/* Frames that are in one function but at different lines are the last that the stacks share. */
+static void sql_shared_frames(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    if (function_has_null(count, arguments))
+        return;
+
+    struct db *db = sqlite3_user_data(context);
+    CLEANUP(query_close) struct query a = frames_from_outermost(db, arguments[0]);
+    bool has_frame = query_next(&a);
+    CLEANUP(query_close) struct query b = frames_from_outermost(db, arguments[1]);
+
+    int64_t shared = 0;
+    for (; has_frame && query_next(&b); has_frame = query_next(&a)) {
+        if (!slice_equals(query_slice(&a, 0), query_text(&b, 0)))
+            break;
+        shared++;
+        /* Compiled code may have no line where the interpreter has one. */
+        if (!query_is_null(&a, 1) && !query_is_null(&b, 1) && query_int(&a, 1) != query_int(&b, 1))
+            break;
+    }
+    if (!function_failed(context, db_take_error(db)))
+        sqlite3_result_int64(context, shared);
+}
+
+void rule_functions_register(struct db *db)
+{
+    static const struct sql_function functions[] = {
+        {"cite", 2, sql_cite},
+        {"cite", 3, sql_cite},
+        {"thread_label", 1, sql_thread_label},
+        {"lock_label", 1, sql_lock_label},
+        {"shared_frames", 2, sql_shared_frames},
+    };
+    functions_add(db, functions, COUNT_OF(functions));
+}

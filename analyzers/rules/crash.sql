@@ -1,0 +1,87 @@
+-- rule: crash
+-- title: The JVM crashed
+-- severity: error
+-- needs: dump_events
+--
+-- The dump was written because of a fault, an abort or a failed assertion. An abort can come from
+-- outside the process, and is handled on a thread of the VM's own, so it names no culprit unless
+-- the dump's current thread has code of its own on its stack.
+--
+-- advice: Keep the system core that was written with this javacore, and open it in a debugger.
+-- false-positives: An operator may send SIGABRT or SIGSEGV on purpose, to get a dump.
+
+WITH facts AS (
+    SELECT crashes.*, event, event_line, base_name(module) AS library, culprit.id AS thread_id,
+           culprit.java_stack_line,
+           (SELECT function FROM frames WHERE thread_id = culprit.id AND kind = 'java' AND depth = 0)
+               AS java_method,
+           coalesce(signal_name, iif(signal NOT NULL, format('signal 0x%X', signal), NULL)) AS cause,
+           event = 'abort' OR signal_name IS 'SIGABRT' AS is_abort
+    FROM crashes
+    JOIN dumps ON dumps.id = crashes.dump_id
+    LEFT JOIN threads AS culprit
+        ON culprit.id = (SELECT id FROM threads
+                         WHERE dump_id = dumps.id AND is_current
+                           AND coalesce(name, '') NOT REGEXP '^(SIGABRT Thread|Signal )')),
+
+sites AS (
+    SELECT *,
+           CASE WHEN compiling_method NOT NULL THEN ' while compiling ' || compiling_method
+                WHEN compiled_method NOT NULL THEN ' in the compiled code of ' || compiled_method
+                WHEN function NOT NULL
+                    THEN ' in ' || substr(function, 1, instr(function || '(', '(') - 1)
+                         || coalesce(' (' || library || ')', '')
+                ELSE coalesce(' in ' || library, '') END AS site
+    FROM facts)
+
+SELECT dump_id, thread_id, 'crash' AS key, 'proved' AS confidence,
+       CASE WHEN event = 'traceassert' THEN 'An assertion of the JVM failed'
+                                            || coalesce(' on ' || thread_label(thread_id), '')
+            WHEN is_abort THEN 'The JVM was aborted (SIGABRT)'
+                               || coalesce(' on ' || thread_label(thread_id), '')
+            ELSE coalesce(thread_label(thread_id), 'The JVM') || ' crashed'
+                 || coalesce(' with ' || cause, '') END
+       || site
+       || iif(fault_address NOT NULL AND cause REGEXP 'SEGV|BUS|ACCESS',
+              format(', accessing address 0x%X', fault_address), '') AS message,
+       cite(dump_id, coalesce(signal_line, event_line)) || cite(dump_id, address_line)
+       || cite(dump_id, place_line) || cite(dump_id, java_stack_line) AS evidence,
+       CASE WHEN compiling_method NOT NULL OR compiled_method NOT NULL
+                THEN 'Keep the system core and the jitdump for the JIT''s maintainers. Try '
+                     || '-Xjit:exclude to keep that method from being compiled.'
+            WHEN is_abort OR event = 'traceassert'
+                THEN 'Read what the process last wrote to stderr, which usually gives the reason; '
+                     || 'the system core shows the call that led to it.'
+       END AS advice,
+       format('%s%s', cause, iif(site = '', java_method, site)) AS signature
+FROM sites;
+
+-- The inputs below are synthetic.
+
+-- test: a fault in a native library
+-- expect: ^main crashed with SIGSEGV in parse \(libapp.so\), accessing address 0x18$
+-- expect-severity: error
+-- expect-confidence: proved
+--| 1TISIGINFO Dump Event "gpf" (00002000) received
+--| 1XHEXCPCODE Signal_Number: 0000000B
+--| 1XHEXCPCODE InaccessibleAddress: 0000000000000018
+--| 1XHEXCPMODULE Module: /opt/app/libapp.so
+--| 1XHEXCPMODULE Symbol: parse
+--| 1XMCURTHDINFO Current thread
+--| 3XMTHREADINFO "main" J9VMThread:0x1, state:R
+
+-- test: a fault in the compiler
+-- expect: ^The JVM crashed with SIGSEGV while compiling app.Big.method$
+--| 1TISIGINFO Dump Event "gpf" (00002000) received
+--| 1XHEXCPCODE Signal_Number: 0000000B
+--| 1XHEXCPMODULE Compiling method: app/Big.method(I)V
+
+-- test: the thread that handles an abort is not blamed
+-- expect: ^The JVM was aborted \(SIGABRT\)$
+--| 1TISIGINFO Dump Event "abort" (00020000) received
+--| 1XMCURTHDINFO Current thread
+--| 3XMTHREADINFO "SIGABRT Thread" J9VMThread:0x1, state:R
+
+-- test: a dump that a user asked for
+-- expect-none
+--| 1TISIGINFO Dump Event "user" (00004000) received

@@ -1,0 +1,182 @@
+-- rule: deadlock
+-- title: Threads wait for each other in a cycle
+-- severity: error
+-- needs: lock_records
+--
+-- The cycle is computed from the waits, so it is found whether or not the VM reported it. A wait
+-- with a time limit can break a cycle, and a dump that did not stop the threads can show one that
+-- never existed; the VM's own report or a second dump settles either doubt.
+--
+-- advice: Make these code paths take the locks in one order, or release the first lock before
+--   taking the second.
+-- false-positives: Code that backs off when a timed lock fails forms such cycles briefly.
+
+WITH members AS MATERIALIZED (
+    SELECT wait_cycles.*, edge.blocker_id, edge.lock_id, edge.kind, edge.is_timed,
+           edge.input_line AS wait_line, threads.identity, activity.function,
+           activity.input_line AS frame_line, report.input_line AS report_line,
+           EXISTS (SELECT 1 FROM thread_progress
+                   JOIN wait_cycles AS before ON before.thread_id = previous_id
+                   WHERE thread_progress.thread_id = threads.id) AS was_before,
+           EXISTS (SELECT 1 FROM thread_progress JOIN wait_cycles USING (thread_id)
+                   WHERE previous_id = threads.id) AS is_after
+    FROM wait_cycles
+    JOIN wait_graph AS edge USING (thread_id)
+    JOIN threads ON threads.id = wait_cycles.thread_id
+    JOIN thread_activity AS activity USING (thread_id)
+    LEFT JOIN reported_deadlocks AS report USING (thread_id)
+    ORDER BY cycle_id, position),
+
+victims AS MATERIALIZED (
+    SELECT cycle_id, thread_id
+    FROM wait_chains
+    JOIN wait_graph USING (thread_id)
+    WHERE cycle_id NOT NULL AND (is_queued OR (kind = 'join' AND is_timed IS NOT 1))),
+
+cycles AS (
+    SELECT cycle_id, members.dump_id, size, min(identity) AS key,
+           name_list(thread_label(thread_id)) AS names,
+           max(is_timed IS 1) AS is_timed,
+           min(is_timed IS 0) AS is_untimed,
+           min(report_line) AS report_line,
+           min(was_before) AS has_persisted,
+           world_stopped IS 1 AS world_stopped,
+           NOT max(is_after) AND coalesce((SELECT threads_complete FROM dumps WHERE id = next_id), 0)
+               AS has_cleared
+    FROM members
+    JOIN dumps ON dumps.id = members.dump_id
+    JOIN dump_series ON dump_series.dump_id = members.dump_id
+    GROUP BY cycle_id),
+
+signatures AS (
+    SELECT cycle_id, group_concat(DISTINCT site) AS signature
+    FROM (SELECT cycle_id, format('%s in %s', name, function) AS site
+          FROM members JOIN locks ON locks.id = lock_id ORDER BY cycle_id, site)
+    GROUP BY cycle_id),
+
+verdicts AS MATERIALIZED (
+    SELECT cycles.*, signature,
+           CASE WHEN NOT is_timed OR has_persisted THEN 'error'
+                WHEN has_cleared THEN 'note'
+                WHEN report_line NOT NULL THEN 'error'
+                ELSE 'warning' END AS severity,
+           CASE WHEN is_timed AND NOT has_persisted AND report_line IS NULL THEN 'possible'
+                WHEN is_timed OR has_cleared THEN 'likely'
+                WHEN report_line NOT NULL OR has_persisted THEN iif(is_untimed, 'proved', 'likely')
+                ELSE iif(is_untimed AND world_stopped, 'proved', 'likely') END AS confidence,
+           iif(size = 1, format('%s is deadlocked: it waits for itself', names),
+               format('%d threads are deadlocked: %s wait for each other', size, names))
+           || CASE coalesce(victim_count, 0)
+                  WHEN 0 THEN ''
+                  WHEN 1 THEN ', and 1 more is stuck behind'
+                  ELSE format(', and %d more are stuck behind', victim_count) END
+           || CASE WHEN has_cleared THEN '; it had cleared by the next dump'
+                   WHEN is_timed THEN '; one wait has a time limit, which may yet break the cycle'
+                   ELSE '' END AS message
+    FROM cycles
+    JOIN signatures USING (cycle_id)
+    LEFT JOIN (SELECT cycle_id, count(*) AS victim_count FROM victims GROUP BY cycle_id)
+        USING (cycle_id)),
+
+parts AS (
+    SELECT cycle_id, position, thread_id, 'culprit' AS role,
+           cite(dump_id, wait_line,
+                format(CASE kind WHEN 'join' THEN '%s waits for %s to end'
+                                 WHEN 'initialize' THEN '%s waits for %s to initialise a class'
+                                 ELSE '%s waits for %s to release %s' END,
+                       thread_label(thread_id), thread_label(blocker_id), lock_label(lock_id)))
+           || cite(dump_id, frame_line) AS evidence
+    FROM members
+    UNION ALL
+    SELECT cycle_id, size + 1, NULL, NULL, cite(dump_id, report_line, 'the JVM reports it too')
+    FROM verdicts
+    UNION ALL
+    SELECT cycle_id, NULL, thread_id, 'victim', NULL FROM victims)
+
+SELECT key, dump_id, thread_id, role, severity, confidence, message, evidence, signature
+FROM parts
+JOIN verdicts USING (cycle_id)
+ORDER BY cycle_id, position;
+
+-- The inputs below are synthetic.
+
+-- test: a monitor and a java.util.concurrent lock, which the VM did not report
+-- expect: ^2 threads are deadlocked: a and b wait for each other, and 1 more is stuck behind$
+-- expect-severity: error
+-- expect-confidence: proved
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMTHREADINFO1 (native thread ID:0x2, vmstate:P, vm thread flags:0x1)
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 3XMTHREADINFO "c" J9VMThread:0x3, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "b" (J9VMThread:0x2)
+
+-- test: threads that were not stopped for the dump
+-- expect: a and b
+-- expect-severity: error
+-- expect-confidence: likely
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMTHREADINFO1 (native thread ID:0x2, vmstate:P, vm thread flags:0x1)
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+
+-- test: a thread joins another that wants its lock
+-- expect: main and worker
+--| 3XMTHREADINFO "main" J9VMThread:0x1, java/lang/Thread:0xA1, state:CW
+--| 3XMTHREADBLOCK Waiting on: java/lang/Thread@0xA2 Owned by: <unowned>
+--| 4XESTACKTRACE at java/lang/Thread.join(Thread.java:9)
+--| 3XMTHREADINFO "worker" J9VMThread:0x2, java/lang/Thread:0xA2, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Cache@0x10 Owned by: "main" (J9VMThread:0x1)
+
+-- test: a timed wait seen once
+-- expect: time limit
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+
+-- test: a timed wait that the next dump shows to be over
+-- expect: had cleared
+-- expect-severity: note
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 1XMTHDINFO Thread Details
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:R
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:R
+--| NULL END OF DUMP
+
+-- test: a chain of waits that ends at a running thread
+-- expect-none
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x20 Owned by: "c" (J9VMThread:0x3)
+--| 3XMTHREADINFO "c" J9VMThread:0x3, state:R
+
+-- test: a thread caught as it takes a monitor
+-- expect-none
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "a" (J9VMThread:0x1)

@@ -1,0 +1,91 @@
+-- rule: unowned-lock-waited.owner-exited
+-- title: Threads wait for a lock whose owner has exited
+-- severity: error
+-- needs: lock_records
+--
+-- The dump says that the owner is dead, or names one that its complete list of threads lacks. An
+-- unmounted virtual thread looks the same as a dead one, so where there are signs of virtual
+-- threads this is a note until a second dump shows the same wait.
+--
+-- advice: Find the path on which the owner ended without unlocking, often an exception, and put
+--   the unlock in a finally block.
+-- false-positives: A lock that one thread takes and another is meant to release.
+
+WITH waiters AS MATERIALIZED (
+    SELECT lock_waits.*, locks.owner_name, activity.function, activity.input_line AS frame_line,
+           (progress.same_stack AND progress.elapsed_seconds >= 5
+            AND coalesce(progress.cpu_gained, 0) < 0.02) IS 1 AS has_persisted
+    FROM lock_waits
+    CROSS JOIN locks ON locks.id = lock_id
+    CROSS JOIN dumps ON dumps.id = lock_waits.dump_id
+    CROSS JOIN thread_activity AS activity USING (thread_id)
+    LEFT JOIN threads AS owner ON owner.id = lock_waits.owner_thread_id
+    LEFT JOIN thread_progress AS progress USING (thread_id)
+    WHERE lock_waits.kind IN ('enter', 'park') AND NOT lock_waits.disputed
+      AND (lock_waits.owner_state = 'exited'
+           OR owner.state = 'dead'
+           OR (NOT owner.listed AND threads_complete AND world_stopped))),
+
+orphans AS MATERIALIZED (
+    SELECT lock_id, min(thread_id) AS first_id, count(*) AS waiter_count,
+           name_list(thread_label(thread_id)) AS names,
+           NOT max(has_persisted)
+               AND EXISTS (SELECT 1 FROM threads
+                           WHERE threads.dump_id = waiters.dump_id
+                             AND (is_virtual OR name GLOB 'VirtualThread*'
+                                  OR EXISTS (SELECT 1 FROM frames WHERE thread_id = threads.id
+                                             AND function GLOB 'jdk.internal.vm.Continuation.*')))
+               AS may_be_virtual
+    FROM waiters
+    GROUP BY lock_id)
+
+SELECT format('%s of %s', lock_name, owner_name) AS key,
+       owner_thread_id AS thread_id, thread_id AS victim_id, lock_id,
+       iif(may_be_virtual, 'note', 'error') AS severity,
+       iif(may_be_virtual, 'possible', 'likely') AS confidence,
+       format('%s %s for %s, whose owner %s%s', names, iif(waiter_count = 1, 'waits', 'wait'),
+              lock_label(lock_id), coalesce(nullif(short_name(owner_name), '') || ' ', ''),
+              iif(may_be_virtual, 'has exited or is an unmounted virtual thread', 'has exited'))
+           AS message,
+       iif(thread_id = first_id, cite(dump_id, lock_line) || cite(dump_id, frame_line), NULL)
+           AS evidence,
+       format('%s in %s', lock_name, function) AS signature
+FROM waiters
+JOIN orphans USING (lock_id)
+ORDER BY thread_id;
+
+-- The inputs below are synthetic.
+
+-- test: a java.util.concurrent lock that its owner never released
+-- expect: ^a waits for app.Sync@0x20, whose owner gone has exited$
+-- expect-severity: error
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:P
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "gone" (J9VMThread:<null>, java/lang/Thread:0x99)
+
+-- test: a monitor of a dead thread
+-- expect: ^a waits for app.Cache@0x10, whose owner has exited$
+--| 3LKMONOBJECT app/Cache@0x10: owner "<dead thread>" (J9VMThread:0x9), entry count 1
+--| 3LKWAITER "a" (J9VMThread:0x1)
+
+-- test: an owner that a complete list of threads lacks
+-- expect: whose owner gone has exited
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 1XMTHDINFO Thread Details
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Cache@0x10 Owned by: "gone" (J9VMThread:0x9)
+--| NULL END OF DUMP
+
+-- test: the owner may be a virtual thread
+-- expect: virtual thread
+-- expect-severity: note
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:P
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "gone" (J9VMThread:<null>, java/lang/Thread:0x99)
+--| 3XMTHREADINFO "VirtualThread-unparker" J9VMThread:0x2, state:P
+
+-- test: an owner that a fragment leaves out
+-- expect-none
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Cache@0x10 Owned by: "elsewhere" (J9VMThread:0x9)

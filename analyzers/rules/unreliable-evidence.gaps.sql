@@ -1,0 +1,39 @@
+-- rule: unreliable-evidence.gaps
+-- title: The dump lacks locks or stacks, or contradicts itself
+-- severity: note
+--
+-- false-positives: None: the dump says so itself.
+
+SELECT dump_id, kind AS key, 'proved' AS confidence,
+       CASE kind
+           WHEN 'locks-unavailable' THEN 'The JVM could not list its locks, so waits may be missing'
+           WHEN 'stack-walk-failed' THEN 'The JVM could not collect native stacks'
+           WHEN 'owner-conflict' THEN 'The dump contradicts itself about who owns a lock, so waits '
+                                      || 'for that lock are not followed'
+       END AS message,
+       cite(dump_id, input_line, iif(kind = 'owner-conflict', message, '')) AS evidence,
+       kind AS signature
+FROM caveats
+WHERE kind IN ('locks-unavailable', 'stack-walk-failed', 'owner-conflict');
+
+-- The inputs below are synthetic.
+
+-- test: no list of locks
+-- expect: could not list its locks
+-- expect-severity: note
+--| 1LKMONPOOLDUMP Monitor Pool Dump unavailable [locked]
+
+-- test: two owners for one lock
+-- expect: contradicts itself
+--| 3LKMONOBJECT app/Cache@0x10: Flat locked by "b" (J9VMThread:0x2), entry count 1
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Cache@0x10 Owned by: "c" (J9VMThread:0x3)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:R
+--| 3XMTHREADINFO "c" J9VMThread:0x3, state:R
+
+-- test: one owner, named twice
+-- expect-none
+--| 3LKMONOBJECT app/Cache@0x10: Flat locked by "b" (J9VMThread:0x2), entry count 1
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/Cache@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:R

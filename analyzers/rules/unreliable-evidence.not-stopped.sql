@@ -1,0 +1,35 @@
+-- rule: unreliable-evidence.not-stopped
+-- title: Threads kept running while the dump was written
+-- severity: note
+--
+-- The VM did not get exclusive access. That is usual after a crash, and happens now and then in a
+-- healthy process.
+--
+-- false-positives: None: the dump says so itself.
+
+SELECT id AS dump_id, 'not-stopped' AS key, 'proved' AS confidence,
+       format('Threads kept running while %s was written, so its locks and stacks may disagree',
+              iif(path = '-', 'the dump', base_name(path))) AS message,
+       coalesce(caveat_line, state_line) AS evidence,
+       '' AS signature
+FROM dumps
+LEFT JOIN (SELECT dump_id AS id, min(input_line) AS caveat_line FROM caveats
+           WHERE kind = 'not-stopped' GROUP BY dump_id) USING (id)
+LEFT JOIN (SELECT dump_id AS id, min(input_line) AS state_line FROM properties
+           WHERE name = 'Prep State' GROUP BY dump_id) USING (id)
+WHERE NOT world_stopped;
+
+-- The inputs below are synthetic.
+
+-- test: exclusive access was not taken
+-- expect: ^Threads kept running
+-- expect-severity: note
+--| 1TIPREPINFO Exclusive VM access not taken
+--| 3XMTHREADINFO "main" J9VMThread:0x1, state:R
+
+-- test: it was
+-- expect-none
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7

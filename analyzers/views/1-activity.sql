@@ -1,0 +1,186 @@
+-- What each thread is doing, as far as its stack tells.
+
+CREATE TEMP TABLE known_frames (
+    -- Functions that show what a thread is doing.
+    function TEXT PRIMARY KEY,  -- as in `frames`
+    activity TEXT NOT NULL,     -- completes "the thread is ..."
+    is_idle INTEGER NOT NULL    -- 1 if a healthy thread sits here when it has nothing to do
+) WITHOUT ROWID;
+
+WITH kinds (activity, is_idle, functions) AS (VALUES
+    ('waiting for work', 1, '[
+        "java.util.concurrent.ThreadPoolExecutor.getTask",
+        "java.util.concurrent.ForkJoinPool.awaitWork",
+        "java.util.concurrent.ArrayBlockingQueue.take",
+        "java.util.concurrent.DelayQueue.take",
+        "java.util.concurrent.LinkedBlockingDeque.takeFirst",
+        "java.util.concurrent.LinkedBlockingQueue.take",
+        "java.util.concurrent.LinkedTransferQueue.take",
+        "java.util.concurrent.PriorityBlockingQueue.take",
+        "java.util.concurrent.SynchronousQueue.take",
+        "java.lang.ref.ReferenceQueue.remove",
+        "java.lang.ref.Reference.waitForReferencePendingList",
+        "com.ibm.misc.SignalDispatcher.waitForSignal",
+        "com.ibm.tools.attach.javaSE.IPC.waitSemaphore",
+        "com.ibm.tools.attach.target.IPC.waitSemaphore",
+        "openj9.internal.tools.attach.target.IPC.waitSemaphore",
+        "com.ibm.lang.management.MemoryNotificationThread.processNotificationLoop",
+        "com.ibm.lang.management.internal.MemoryNotificationThread.processNotificationLoop",
+        "sun.nio.fs.LinuxWatchService.poll"]'),
+    ('waiting for a connection', 1, '[
+        "java.net.ServerSocket.accept",
+        "java.net.ServerSocket.implAccept",
+        "java.net.PlainSocketImpl.socketAccept",
+        "java.net.PlainSocketImpl.accept0",
+        "java.net.DualStackPlainSocketImpl.accept0",
+        "sun.nio.ch.Net.accept",
+        "sun.nio.ch.ServerSocketChannelImpl.accept",
+        "sun.nio.ch.ServerSocketChannelImpl.accept0",
+        "org.apache.tomcat.jni.Socket.accept"]'),
+    ('in a selector', 1, '[
+        "sun.nio.ch.SelectorImpl.select",
+        "sun.nio.ch.SelectorImpl.selectNow",
+        "sun.nio.ch.SelectorImpl.lockAndDoSelect",
+        "sun.nio.ch.EPoll.wait",
+        "sun.nio.ch.EPoll.epollWait",
+        "sun.nio.ch.EPollArrayWrapper.epollWait",
+        "sun.nio.ch.KQueue.poll",
+        "sun.nio.ch.KQueue.keventPoll",
+        "sun.nio.ch.KQueueArrayWrapper.kevent0",
+        "sun.nio.ch.PollArrayWrapper.poll0",
+        "sun.nio.ch.PollsetArrayWrapper.pollsetPoll",
+        "sun.nio.ch.WEPoll.wait",
+        "sun.nio.ch.WindowsSelectorImpl$SubSelector.poll0",
+        "sun.nio.ch.Iocp.getQueuedCompletionStatus",
+        "com.ibm.io.async.AsyncLibrary.aio_getioev2",
+        "com.ibm.io.async.AsyncLibrary.aio_getioev3",
+        "io.netty.channel.epoll.Native.epollWait",
+        "io.netty.channel.epoll.Native.epollWait0",
+        "io.netty.channel.kqueue.Native.keventWait",
+        "org.apache.tomcat.jni.Poll.poll"]'),
+    ('sleeping', 1, '[
+        "java.lang.Thread.sleep",
+        "java.lang.Thread.sleepImpl"]'),
+    ('waiting to be notified', 1, '[
+        "java.lang.Object.wait",
+        "java.lang.Object.waitImpl",
+        "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await",
+        "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.awaitNanos"]'),
+    ('waiting for a result', 0, '[
+        "java.util.concurrent.CompletableFuture.get",
+        "java.util.concurrent.CompletableFuture.join",
+        "java.util.concurrent.CountDownLatch.await",
+        "java.util.concurrent.FutureTask.get"]'),
+    ('waiting for another thread to end', 0, '[
+        "java.lang.Thread.join"]'),
+    ('waiting for a child process', 0, '[
+        "java.lang.ProcessImpl.waitFor",
+        "java.lang.UNIXProcess.waitFor",
+        "java.lang.UNIXProcess.waitForProcessExit",
+        "java.lang.ProcessHandleImpl.waitForProcessExit0"]'),
+    ('reading from a socket', 0, '[
+        "java.net.SocketInputStream.socketRead",
+        "java.net.SocketInputStream.socketRead0",
+        "java.net.DatagramSocket.receive",
+        "sun.nio.ch.DatagramChannelImpl.receive",
+        "sun.nio.ch.NioSocketImpl.implRead",
+        "sun.nio.ch.SocketChannelImpl.read",
+        "sun.nio.ch.SocketDispatcher.read0"]'),
+    ('writing to a socket', 0, '[
+        "java.net.SocketOutputStream.socketWrite",
+        "java.net.SocketOutputStream.socketWrite0",
+        "sun.nio.ch.NioSocketImpl.implWrite",
+        "sun.nio.ch.SocketChannelImpl.write"]'),
+    ('connecting a socket', 0, '[
+        "java.net.Socket.connect",
+        "java.net.PlainSocketImpl.socketConnect",
+        "sun.nio.ch.SocketChannelImpl.connect"]'),
+    ('looking up a host name', 0, '[
+        "java.net.Inet4AddressImpl.lookupAllHostAddr",
+        "java.net.Inet6AddressImpl.lookupAllHostAddr",
+        "java.net.Inet4AddressImpl.getHostByAddr",
+        "java.net.Inet6AddressImpl.getHostByAddr"]'),
+    ('reading a file or pipe', 0, '[
+        "java.io.FileInputStream.read0",
+        "java.io.FileInputStream.readBytes",
+        "java.io.RandomAccessFile.readBytes",
+        "sun.nio.ch.FileChannelImpl.read"]'),
+    ('writing a file or pipe', 0, '[
+        "java.io.FileDescriptor.sync",
+        "java.io.FileOutputStream.writeBytes",
+        "java.io.RandomAccessFile.writeBytes",
+        "sun.nio.ch.FileChannelImpl.force",
+        "sun.nio.ch.FileChannelImpl.write"]'))
+INSERT INTO known_frames SELECT value, activity, is_idle FROM kinds, json_each(functions);
+
+-- Servers bring native methods of their own for these jobs.
+INSERT OR IGNORE INTO known_frames
+SELECT function, iif(function GLOB '*.accept*', 'waiting for a connection', 'in a selector'), 1
+FROM locations
+WHERE execution = 'native'
+  AND function REGEXP '\.(accept\d?|select\d?|e?poll\w*|getIoCompletion\w*)$';
+
+CREATE TEMP VIEW places AS
+-- Each distinct place in code, as a report shows it.
+SELECT id AS location_id,  -- the place
+       coalesce(function, iif(module NOT NULL, format('%s+0x%x', module, module_offset), NULL),
+                'unknown code')
+           AS function,    -- its function, else its module and offset
+       iif(line NOT NULL, format(' (%s:%d)', base_name(file), line), '')
+           AS source,      -- " (File.java:12)", or empty
+       coalesce(function REGEXP '^(javax?|jdk|sun|com\.sun|com\.ibm\.(oti|jit|jvm)|openj9)\.', 0)
+           AS is_library   -- 1 in the Java class library
+FROM locations;
+
+CREATE TEMP TABLE stack_summaries (
+    -- The frame that best says where each distinct stack is.
+    stack_id INTEGER PRIMARY KEY,  -- the stack
+    depth INTEGER,              -- its innermost frame outside the class library and the dump's own
+                                -- code; failing that, its innermost frame
+    line_offset INTEGER,        -- as in stack_frames, for that frame
+    function TEXT,              -- that frame's function, else its module and offset
+    place TEXT,                 -- the same, with the source line
+    is_library INTEGER,         -- 1 if the whole stack is in the class library
+    known_function TEXT         -- the outermost of known_frames down to that frame
+);
+
+INSERT INTO stack_summaries
+WITH chosen AS MATERIALIZED (
+    SELECT id, coalesce((SELECT depth FROM stack_frames JOIN places USING (location_id)
+                         WHERE stack_id = stacks.id AND depth >= capture_frames AND NOT is_library
+                         ORDER BY depth), capture_frames) AS depth
+    FROM stacks)
+SELECT chosen.id, chosen.depth, line_offset, function, function || source, is_library,
+       (SELECT known_frames.function FROM stack_frames AS above
+        CROSS JOIN locations ON locations.id = above.location_id
+        CROSS JOIN known_frames ON known_frames.function = locations.function
+        WHERE above.stack_id = chosen.id AND above.depth <= iif(is_library, 1e9, chosen.depth)
+        ORDER BY above.depth DESC)
+FROM chosen
+CROSS JOIN stack_frames ON stack_frames.stack_id = chosen.id AND stack_frames.depth = chosen.depth
+CROSS JOIN places USING (location_id);
+
+CREATE TEMP VIEW thread_activity AS
+-- What each thread is doing, and where. The Java stack speaks for a thread that has one.
+SELECT threads.id AS thread_id,     -- the thread
+       threads.dump_id AS dump_id,  -- the dump
+       coalesce(known_frames.activity, threads.state)
+           AS activity,             -- from known_frames, else the thread's state
+       coalesce(known_frames.is_idle, 0)
+           AS is_idle,              -- 1 if a healthy thread may sit there for ever
+       summary.function AS function,  -- innermost function outside the class library
+       summary.place AS place,      -- the same, with its source line
+       summary.depth AS depth,      -- the depth of its frame
+       coalesce(java_stack_line, native_stack_line) + summary.line_offset
+           AS input_line            -- the input line of its frame
+FROM threads
+LEFT JOIN stack_summaries AS summary ON summary.stack_id = coalesce(java_stack_id, native_stack_id)
+LEFT JOIN known_frames ON known_frames.function = summary.known_function;
+
+CREATE TEMP VIEW idle_threads AS
+-- Threads that are where a healthy thread sits when it has nothing to do.
+SELECT thread_id AS thread_id,  -- the thread
+       dump_id AS dump_id,      -- the dump
+       activity AS activity     -- how it waits
+FROM thread_activity
+WHERE is_idle;

@@ -1,0 +1,48 @@
+-- Kinds of evidence for rules to name under `needs`, and what to say when one is missing.
+
+CREATE TEMP VIEW dump_events AS
+-- Dumps that say why they were taken.
+SELECT id AS dump_id  -- the dump
+FROM dumps
+WHERE event NOT NULL OR id IN (SELECT dump_id FROM crashes);
+
+CREATE TEMP VIEW lock_records AS
+-- Dumps that say who waits for a lock, even if nobody does.
+SELECT id AS dump_id  -- the dump
+FROM dumps
+WHERE locks_complete OR id IN (SELECT dump_id FROM waits);
+
+CREATE TEMP VIEW cpu_times AS
+-- Threads whose CPU time is known.
+SELECT id AS thread_id,           -- the thread
+       cpu_seconds AS cpu_seconds -- as in `threads`
+FROM threads
+WHERE cpu_seconds NOT NULL;
+
+CREATE TEMP VIEW dump_intervals AS
+-- Pairs of dumps that are far enough apart to tell a stuck thread from a slow one.
+SELECT dump_id AS dump_id,                 -- the later dump
+       elapsed_seconds AS elapsed_seconds  -- time since the one before: 5 s or more
+FROM dump_series
+WHERE elapsed_seconds >= 5;
+
+CREATE TEMP TABLE skip_reasons (
+    -- Why a rule is skipped when a table that it needs is empty, and what to collect.
+    need TEXT PRIMARY KEY,      -- the table or view
+    reason TEXT NOT NULL        -- what the report says
+);
+
+WITH reasons (needs, reason) AS (VALUES
+    ('["threads", "frames"]',
+     'no stacks were read: collect a whole javacore'),
+    ('["locks", "waits", "lock_records"]',
+     'no locks were read: collect a whole javacore, with its LOCKS section'),
+    ('["dump_events"]',
+     'the reason for the dump is missing: collect a whole javacore, with its TITLE section'),
+    ('["cpu_times"]',
+     'no thread has a CPU time: collect a whole javacore from a JVM that prints them'),
+    ('["compile_threads"]',
+     'no compile thread is listed: if the JIT is on, collect a whole javacore'),
+    ('["thread_progress", "dump_intervals"]',
+     'needs two javacores of one process, 5 s or more apart: take another with kill -QUIT PID'))
+INSERT INTO skip_reasons SELECT value, reason FROM reasons, json_each(needs);

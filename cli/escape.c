@@ -1,0 +1,115 @@
+#include "cli/escape.h"
+
+#include <string.h>
+
+#include "base/utf8.h"
+
+static bool is_control(int32_t c)
+{
+    return c < ' ' || (c >= 0x7f && c <= 0x9f);
+}
+
+/* Direction marks and overrides, and the line and paragraph separators. */
+static bool changes_layout(int32_t c)
+{
+    return c == 0x61c || c == 0x200e || c == 0x200f || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
+static bool is_at_line_start(const struct buffer *out)
+{
+    size_t size = out->size;
+    while (size > 0 && is_blank(out->data[size - 1]))
+        size--;
+    return size == 0 || out->data[size - 1] == '\n';
+}
+
+/* GitHub Actions obeys "::name" at the start of a line; it, Azure and TeamCity, "##name[". */
+static bool starts_runner_command(const struct buffer *out, struct slice text)
+{
+    if (slice_take_prefix(&text, "##")) {
+        return slice_starts_with(text, "[") || slice_starts_with(text, "vso[") ||
+               slice_starts_with(text, "teamcity[");
+    }
+    return slice_starts_with(text, "::") && is_at_line_start(out);
+}
+
+static void add_visibly(struct buffer *out, struct slice text, bool keep_lines)
+{
+    while (text.size > 0) {
+        if (keep_lines && slice_starts_with(text, "\r\n"))
+            text = slice_from(text, 1);
+        struct slice before = text;
+        int32_t c = utf8_take(&text);
+
+        if (c == '\n')
+            buffer_add(out, keep_lines ? "\n" : "\\n");
+        else if (c == '\t')
+            buffer_add(out, keep_lines ? "\t" : "\\t");
+        else if (c == UTF8_INVALID || (c < 0x80 && is_control(c)) ||
+                 starts_runner_command(out, before))
+            buffer_add_format(out, "\\x%02x", (unsigned char)before.data[0]);
+        else if (is_control(c) || changes_layout(c))
+            buffer_add_format(out, "\\u%04x", (unsigned)c);
+        else
+            buffer_add_slice(out, slice_first(before, before.size - text.size));
+    }
+}
+
+void escape_for_terminal(struct buffer *out, struct slice text)
+{
+    add_visibly(out, text, false);
+}
+
+void escape_keeping_lines(struct buffer *out, struct slice text)
+{
+    add_visibly(out, text, true);
+}
+
+void escape_for_markdown(struct buffer *out, struct slice text)
+{
+    CLEANUP(buffer_release) struct buffer visible = {0};
+    escape_for_terminal(&visible, text);
+    for (const char *c = buffer_text(&visible); *c; c++) {
+        if (strchr("\\`*_[]<>|~&$#!@", *c))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *c);
+    }
+}
+
+void escape_for_csv(struct buffer *out, struct slice text)
+{
+    CLEANUP(buffer_release) struct buffer visible = {0};
+    escape_keeping_lines(&visible, text);
+    text = buffer_slice(&visible);
+
+    /* An empty text is quoted, to tell it from NULL. */
+    if (text.size > 0 && !strpbrk(text.data, ",\"\n") && slice_trim(text).size == text.size) {
+        buffer_add_slice(out, text);
+        return;
+    }
+    buffer_add_char(out, '"');
+    for (const char *c = text.data; *c; c++)
+        buffer_add_repeated(out, *c, *c == '"' ? 2 : 1);
+    buffer_add_char(out, '"');
+}
+
+void escape_for_json(struct buffer *out, struct slice text)
+{
+    buffer_add_char(out, '"');
+    while (text.size > 0) {
+        struct slice before = text;
+        int32_t c = utf8_take(&text);
+        if (c == UTF8_INVALID)
+            buffer_add(out, UTF8_REPLACEMENT);
+        else if (c == '"' || c == '\\')
+            buffer_add_format(out, "\\%c", (char)c);
+        else if (c == '\n')
+            buffer_add(out, "\\n");
+        else if (is_control(c) || changes_layout(c) || starts_runner_command(out, before))
+            buffer_add_format(out, "\\u%04x", (unsigned)c);
+        else
+            buffer_add_slice(out, slice_first(before, before.size - text.size));
+    }
+    buffer_add_char(out, '"');
+}

@@ -1,0 +1,25 @@
+/* The way from a command line to an analysed case, and from a result to its destination. */
+#pragma once
+
+#include "analyzers/rule_set.h"
+#include "cli/options.h"
+#include "schema/db.h"
+
+struct investigation {
+    const struct options *options;
+    struct rule_set rules;
+    struct db db;
+    bool had_trouble;    /* something was said on stderr that earns exit status 2 */
+    size_t unread_count; /* inputs that could not be read */
+};
+
+/*
+ * Reads the operands as inputs, and runs the rules. What goes wrong is said on stderr. False if
+ * there is nothing to report on. Release the investigation whatever the outcome.
+ */
+bool investigation_open(struct investigation *investigation, const struct options *options);
+
+/* Saves the case if --db was given, and writes the result. */
+void investigation_finish(struct investigation *investigation, struct slice result);
+
+void investigation_release(struct investigation *investigation);

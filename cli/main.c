@@ -1,0 +1,93 @@
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+
+static const char version[] = "triage 0.1.0\n";
+
+static const char usage[] =
+    "usage: triage [OPTIONS] INPUT...            name the cause of a hang or crash\n"
+    "       triage query [OPTIONS] SQL INPUT...  run SQL on the evidence\n"
+    "       triage rules list                    list the rules\n"
+    "       triage rules show RULE               print a rule's file\n"
+    "       triage rules test [PATH...]          run the tests in rule files\n";
+
+static const char details[] =
+    "\n"
+    "An INPUT is a javacore or a piece of one, a directory, a saved case, or - for stdin.\n"
+    "\n"
+    "options:\n"
+    "  --format FORMAT         text or json; for query: table, csv, json or markdown\n"
+    "  -o, --output FILE       write the result to FILE\n"
+    "  --db CASE               save the evidence and findings in CASE, or add to it\n"
+    "  --rules PATH            also use this rule file, or those in this directory\n"
+    "  --disable RULE          leave out a rule or a family of rules\n"
+    "  --set RULE.PARAM=VALUE  change a rule's parameter\n"
+    "  --fail-on LEVEL         note, warning (the default), error or never\n"
+    "  -h, --help              show this help\n"
+    "  --version               show the version\n"
+    "\n"
+    "examples:\n"
+    "  triage javacore.txt\n"
+    "  triage --db hang.case dumps/\n"
+    "  triage --format json --fail-on error javacore.*.txt\n"
+    "  triage --set contention.min_blocked=20 --disable unreliable-evidence javacore.txt\n"
+    "  triage query 'SELECT name, cpu_seconds FROM threads ORDER BY 2 DESC LIMIT 5' hang.case\n"
+    "\n"
+    "exit status: 0 nothing at or above --fail-on, 1 findings or a failed test, 2 trouble\n";
+
+static const struct command {
+    const char *name;
+    enum exit_status (*run)(struct options *options);
+} commands[] = {
+    {"query", command_query},
+    {"rules", command_rules},
+};
+
+static void exit_for_lack_of_memory(void)
+{
+    fputs("triage: out of memory\n", stderr);
+    _exit(STATUS_TROUBLE);
+}
+
+static enum exit_status print(const char *first, const char *second)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    buffer_add(&text, first);
+    buffer_add(&text, second);
+    return terminal_complain(output_write(NULL, buffer_slice(&text))) ? STATUS_TROUBLE
+                                                                      : STATUS_CLEAN;
+}
+
+int main(int argc, char **argv)
+{
+    memory_on_exhaustion(exit_for_lack_of_memory);
+    /* A file-size limit should fail a write, which we can undo, and not end the process. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    CLEANUP(options_release) struct options options;
+    if (terminal_complain(options_parse(&options, argc, argv)))
+        return STATUS_TROUBLE;
+    if (options.given & OPTION_HELP)
+        return (int)print(usage, details);
+    if (options.given & OPTION_VERSION)
+        return (int)print(version, "");
+    if (options.operands.count == 0) {
+        fprintf(stderr, "%sSee 'triage --help' for options and examples.\n", usage);
+        return STATUS_TROUBLE;
+    }
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(options.operands.items[0], commands[i].name) == 0) {
+            options_take_operand(&options);
+            return (int)commands[i].run(&options);
+        }
+    }
+    return (int)command_diagnose(&options);
+}

@@ -1,0 +1,82 @@
+#include "cli/output.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "parsers/input.h"
+
+struct error *output_write(const char *path, struct slice text)
+{
+    if (path)
+        return file_replace(path, text);
+    if (fwrite(text.data, 1, text.size, stdout) != text.size || fflush(stdout) != 0)
+        return error_from_errno("cannot write the output");
+    return NULL;
+}
+
+struct layout output_layout(const struct options *options)
+{
+    return options->output_path ? (struct layout){0} : terminal_layout(STDOUT_FILENO);
+}
+
+static bool names_file(const char *path, const struct stat *file)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && file_is_same(&status, file);
+}
+
+const char *output_option_naming(const struct options *options, const char *path)
+{
+    struct stat file;
+    int status = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file);
+    if (status != 0 || !S_ISREG(file.st_mode))
+        return NULL;
+    if (names_file(options->case_path, &file))
+        return "--db";
+    return names_file(options->output_path, &file) ? "-o" : NULL;
+}
+
+/* For files that do not exist yet: the same name in the same directory. */
+static bool name_same_place(const char *a, const char *b)
+{
+    if (strcmp(basename(a), basename(b)) != 0)
+        return false;
+
+    CLEANUP(buffer_release) struct buffer a_directory = {0};
+    CLEANUP(buffer_release) struct buffer b_directory = {0};
+    buffer_add_format(&a_directory, "%.*s.", (int)(basename(a) - a), a);
+    buffer_add_format(&b_directory, "%.*s.", (int)(basename(b) - b), b);
+    struct stat directory;
+    return stat(a_directory.data, &directory) == 0 && names_file(b_directory.data, &directory);
+}
+
+struct error *output_check(const struct options *options)
+{
+    VECTOR_FOR_EACH (input, options->operands) {
+        const char *option = output_option_naming(options, *input);
+        if (option) {
+            return error_new("%s: %s names one of the inputs, which is left untouched",
+                             strcmp(*input, "-") == 0 ? "standard input" : *input, option);
+        }
+    }
+
+    const char *output = options->output_path;
+    if (!output)
+        return NULL;
+
+    struct stat file;
+    bool exists = stat(output, &file) == 0;
+    if (options->case_path && (exists ? names_file(options->case_path, &file)
+                                      : name_same_place(options->case_path, output)))
+        return error_new("%s: -o and --db name the same file", output);
+
+    /* In "triage -o javacore.*", the shell makes the first javacore the output. */
+    if (exists && S_ISREG(file.st_mode) && input_is_evidence(output))
+        return error_new("%s: -o names a file that holds evidence, which is left untouched",
+                         output);
+    return NULL;
+}

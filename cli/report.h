@@ -1,0 +1,18 @@
+/* The forms of a diagnosis. Each reads only an analysed case, and leaves any error in `db`. */
+#pragma once
+
+#include "cli/terminal.h"
+#include "schema/db.h"
+
+struct report {
+    struct db *db;
+    struct layout layout;
+    size_t unread_count; /* inputs that never reached the case */
+    struct buffer out;
+};
+
+void report_as_text(struct report *report);
+void report_as_json(struct report *report);
+
+/* The end of the text report: the verdict, and what was read and checked. */
+void report_add_summary(struct report *report);

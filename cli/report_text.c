@@ -1,0 +1,232 @@
+/*
+ * The text report tells each story cause first:
+ *
+ *     error    The cause  [rule, confidence]
+ *              file:line  proof
+ *           -> What follows from it  [rule, confidence]
+ *     Next: what to do.
+ */
+#include <string.h>
+
+#include "base/hash.h"
+#include "cli/escape.h"
+#include "cli/report.h"
+
+enum {
+    MARGIN = sizeof("warning  ") - 1,
+    STEP = sizeof("-> ") - 1,
+    MAX_DEPTH = 6,
+    MAX_EVIDENCE_LINES = 8,
+    MAX_QUOTE_WIDTH = 200,
+};
+
+#define PLAIN "\033[0m"
+#define BOLD "\033[1m"
+#define DIM "\033[2m"
+#define BOLD_RED "\033[1;31m"
+#define BOLD_YELLOW "\033[1;33m"
+#define CYAN "\033[36m"
+
+/* The columns of the query in report_as_text(). */
+enum field {
+    FIELD_ID,
+    FIELD_DEPTH,
+    FIELD_SEVERITY,
+    FIELD_MESSAGE,
+    FIELD_TAG,
+    FIELD_ADVICE,
+};
+
+static void set_style(struct report *report, const char *style)
+{
+    if (report->layout.has_colour)
+        buffer_add(&report->out, style);
+}
+
+static void add_styled(struct report *report, const char *style, const char *text)
+{
+    set_style(report, style);
+    buffer_add(&report->out, text);
+    set_style(report, PLAIN);
+}
+
+static size_t add_prose(struct report *report, struct slice text, size_t column, size_t indent)
+{
+    CLEANUP(buffer_release) struct buffer safe = {0};
+    escape_for_terminal(&safe, text);
+    return terminal_add_wrapped(&report->out, report->layout, buffer_slice(&safe), column, indent);
+}
+
+/* Leaves a gap before text that should stay in one piece, or a new line if it would not fit. */
+static size_t make_room(struct report *report, size_t width, size_t column, size_t indent)
+{
+    static const size_t gap = 2;
+
+    if (report->layout.width == 0 || column + gap + width <= report->layout.width) {
+        buffer_add_repeated(&report->out, ' ', gap);
+        return column + gap;
+    }
+    buffer_add_char(&report->out, '\n');
+    buffer_add_repeated(&report->out, ' ', indent);
+    return indent;
+}
+
+static const char *severity_style(const char *severity)
+{
+    if (strcmp(severity, "error") == 0)
+        return BOLD_RED;
+    return strcmp(severity, "warning") == 0 ? BOLD_YELLOW : CYAN;
+}
+
+static void add_headline(struct report *report, const struct query *finding, size_t indent)
+{
+    const char *severity = query_text(finding, FIELD_SEVERITY);
+    bool is_cause = query_int(finding, FIELD_DEPTH) == 0;
+    if (is_cause) {
+        add_styled(report, severity_style(severity), severity);
+        buffer_add_repeated(&report->out, ' ', MARGIN - strlen(severity));
+    } else {
+        buffer_add_repeated(&report->out, ' ', indent - STEP);
+        add_styled(report, severity_style(severity), "->");
+        buffer_add_char(&report->out, ' ');
+    }
+
+    set_style(report, is_cause && strcmp(severity, "note") != 0 ? BOLD : "");
+    size_t column = add_prose(report, query_slice(finding, FIELD_MESSAGE), indent, indent);
+    set_style(report, PLAIN);
+
+    const char *tag = query_text(finding, FIELD_TAG);
+    make_room(report, strlen(tag), column, indent);
+    add_styled(report, DIM, tag);
+    buffer_add_char(&report->out, '\n');
+}
+
+/* A file's base name is enough, unless another file of the case has it too. */
+static void add_place(struct report *report, struct buffer *place, const struct query *evidence)
+{
+    struct slice file = query_slice(evidence, 0);
+    if (!db_run(report->db,
+                "SELECT 1 FROM dumps WHERE base_name(path) = base_name(?1) AND path <> ?1",
+                VALUES(as_slice(file))))
+        slice_split_last(file, "/", NULL, &file);
+
+    escape_for_terminal(place, slice_equals(file, "-") ? slice_of("stdin") : file);
+    if (!query_is_null(evidence, 1))
+        buffer_add_format(place, ":%s", query_text(evidence, 1));
+}
+
+static void add_evidence_line(struct report *report, const struct query *evidence, size_t indent)
+{
+    CLEANUP(buffer_release) struct buffer place = {0};
+    add_place(report, &place, evidence);
+    buffer_add_repeated(&report->out, ' ', indent);
+    add_styled(report, DIM, buffer_text(&place));
+
+    CLEANUP(buffer_release) struct buffer quote = {0};
+    escape_for_terminal(&quote, query_slice(evidence, 2));
+    size_t fitting_size = terminal_text_fitting(buffer_slice(&quote), MAX_QUOTE_WIDTH).size;
+    if (fitting_size < quote.size) {
+        buffer_truncate(&quote, fitting_size);
+        buffer_add(&quote, "...");
+    }
+
+    if (quote.size > 0) {
+        size_t column = indent + terminal_text_width(buffer_slice(&place));
+        struct slice words = buffer_slice(&quote);
+        column =
+            make_room(report, terminal_text_width(slice_take_word(&words)), column, indent + 2);
+        terminal_add_wrapped(&report->out, report->layout, buffer_slice(&quote), column,
+                             indent + 2);
+    }
+    buffer_add_char(&report->out, '\n');
+}
+
+static void add_evidence(struct report *report, int64_t finding_id, size_t indent)
+{
+    CLEANUP(query_close)
+    struct query rows = query_open(report->db,
+                                   "SELECT file, line, coalesce(meaning, text) FROM evidence"
+                                   " WHERE finding_id = ? ORDER BY rowid",
+                                   VALUES(as_int(finding_id)));
+
+    size_t count = 0;
+    for (; query_next(&rows); count++) {
+        if (count < MAX_EVIDENCE_LINES)
+            add_evidence_line(report, &rows, indent);
+    }
+    if (count > MAX_EVIDENCE_LINES) {
+        buffer_add_repeated(&report->out, ' ', indent);
+        buffer_add_format(&report->out, "... and %zu more in --format json\n",
+                          count - MAX_EVIDENCE_LINES);
+    }
+}
+
+/* The threads in each role, unless the message has already named one of them. */
+static void add_threads(struct report *report, const struct query *finding, size_t indent)
+{
+    CLEANUP(query_close)
+    struct query rows =
+        query_open(report->db,
+                   "SELECT format('%s%s: %s', role, iif(count(*) > 1, 's', ''), name_list(label))"
+                   " FROM (SELECT role, thread_label(thread_id) AS label FROM finding_threads"
+                   "       WHERE finding_id = ?1)"
+                   " GROUP BY role HAVING NOT max(instr(?2, label))",
+                   VALUES(as_int(query_int(finding, FIELD_ID)),
+                          as_slice(query_slice(finding, FIELD_MESSAGE))));
+
+    while (query_next(&rows)) {
+        buffer_add_repeated(&report->out, ' ', indent);
+        add_prose(report, query_slice(&rows, 0), indent, indent + 2);
+        buffer_add_char(&report->out, '\n');
+    }
+}
+
+static void end_story(struct report *report, struct buffer *advice, struct map *given,
+                      struct arena *arena)
+{
+    static const char label[] = "Next: ";
+
+    /* Ten damaged files need the same advice only once. */
+    uint64_t key = hash_slice(0, buffer_slice(advice));
+    if (advice->size > 0 && !map_get(given, key)) {
+        map_put(given, arena, key, report);
+        add_styled(report, BOLD, label);
+        add_prose(report, buffer_slice(advice), strlen(label), strlen(label));
+        buffer_add_char(&report->out, '\n');
+    }
+    buffer_truncate(advice, 0);
+    buffer_add_char(&report->out, '\n');
+}
+
+void report_as_text(struct report *report)
+{
+    CLEANUP(query_close)
+    struct query finding =
+        query_open(report->db,
+                   "SELECT id, depth, severity, message,"
+                   "       format('[%s, %s%s]', rule, confidence,"
+                   "              (SELECT iif(count(*) > 1, format(', in %d dumps', count(*)), '')"
+                   "               FROM finding_dumps WHERE finding_id = id)),"
+                   "       advice"
+                   " FROM stories JOIN findings ON id = finding_id ORDER BY position",
+                   NO_VALUES);
+    CLEANUP(buffer_release) struct buffer advice = {0};
+    CLEANUP(arena_release) struct arena arena = {0};
+    struct map advice_given = {0};
+
+    for (bool has_more = query_next(&finding); has_more;) {
+        size_t depth = (size_t)query_int(&finding, FIELD_DEPTH);
+        size_t indent = MARGIN + STEP * (depth < MAX_DEPTH ? depth : MAX_DEPTH);
+        add_headline(report, &finding, indent);
+        add_evidence(report, query_int(&finding, FIELD_ID), indent);
+        add_threads(report, &finding, indent);
+
+        /* The cause is what needs mending, so its advice comes before that of its effects. */
+        if (advice.size == 0)
+            buffer_add_slice(&advice, query_slice(&finding, FIELD_ADVICE));
+        has_more = query_next(&finding);
+        if (!has_more || query_int(&finding, FIELD_DEPTH) == 0)
+            end_story(report, &advice, &advice_given, &arena);
+    }
+    report_add_summary(report);
+}
