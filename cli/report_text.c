@@ -37,37 +37,53 @@ enum field {
     FIELD_ADVICE,
 };
 
-static void set_style(struct report *report, const char *style)
+struct page {
+    struct db *db;
+    struct layout layout;
+    struct buffer *out;
+    struct arena arena;
+    struct map shared_names; /* base names that several files have, by hash */
+    struct map advice_given; /* by hash */
+    struct buffer advice;    /* for the story being told */
+};
+
+static void page_release(struct page *page)
 {
-    if (report->layout.has_colour)
-        buffer_add(&report->out, style);
+    arena_release(&page->arena);
+    buffer_release(&page->advice);
 }
 
-static void add_styled(struct report *report, const char *style, const char *text)
+static void set_style(struct page *page, const char *style)
 {
-    set_style(report, style);
-    buffer_add(&report->out, text);
-    set_style(report, PLAIN);
+    if (page->layout.has_colour)
+        buffer_add(page->out, style);
 }
 
-static size_t add_prose(struct report *report, struct slice text, size_t column, size_t indent)
+static void add_styled(struct page *page, const char *style, const char *text)
+{
+    set_style(page, style);
+    buffer_add(page->out, text);
+    set_style(page, PLAIN);
+}
+
+static size_t add_prose(struct page *page, struct slice text, size_t column, size_t indent)
 {
     CLEANUP(buffer_release) struct buffer safe = {0};
     escape_for_terminal(&safe, text);
-    return terminal_add_wrapped(&report->out, report->layout, buffer_slice(&safe), column, indent);
+    return terminal_add_wrapped(page->out, page->layout, buffer_slice(&safe), column, indent);
 }
 
 /* Leaves a gap before text that should stay in one piece, or a new line if it would not fit. */
-static size_t make_room(struct report *report, size_t width, size_t column, size_t indent)
+static size_t make_room(struct page *page, size_t width, size_t column, size_t indent)
 {
     static const size_t gap = 2;
 
-    if (report->layout.width == 0 || column + gap + width <= report->layout.width) {
-        buffer_add_repeated(&report->out, ' ', gap);
+    if (page->layout.width == 0 || column + gap + width <= page->layout.width) {
+        buffer_add_repeated(page->out, ' ', gap);
         return column + gap;
     }
-    buffer_add_char(&report->out, '\n');
-    buffer_add_repeated(&report->out, ' ', indent);
+    buffer_add_char(page->out, '\n');
+    buffer_add_repeated(page->out, ' ', indent);
     return indent;
 }
 
@@ -78,49 +94,60 @@ static const char *severity_style(const char *severity)
     return strcmp(severity, "warning") == 0 ? BOLD_YELLOW : CYAN;
 }
 
-static void add_headline(struct report *report, const struct query *finding, size_t indent)
+static void add_headline(struct page *page, const struct query *finding, size_t indent)
 {
     const char *severity = query_text(finding, FIELD_SEVERITY);
     bool is_cause = query_int(finding, FIELD_DEPTH) == 0;
     if (is_cause) {
-        add_styled(report, severity_style(severity), severity);
-        buffer_add_repeated(&report->out, ' ', MARGIN - strlen(severity));
+        add_styled(page, severity_style(severity), severity);
+        buffer_add_repeated(page->out, ' ', MARGIN - strlen(severity));
     } else {
-        buffer_add_repeated(&report->out, ' ', indent - STEP);
-        add_styled(report, severity_style(severity), "->");
-        buffer_add_char(&report->out, ' ');
+        buffer_add_repeated(page->out, ' ', indent - STEP);
+        add_styled(page, severity_style(severity), "->");
+        buffer_add_char(page->out, ' ');
     }
 
-    set_style(report, is_cause && strcmp(severity, "note") != 0 ? BOLD : "");
-    size_t column = add_prose(report, query_slice(finding, FIELD_MESSAGE), indent, indent);
-    set_style(report, PLAIN);
+    set_style(page, is_cause && strcmp(severity, "note") != 0 ? BOLD : "");
+    size_t column = add_prose(page, query_slice(finding, FIELD_MESSAGE), indent, indent);
+    set_style(page, PLAIN);
 
     const char *tag = query_text(finding, FIELD_TAG);
-    make_room(report, strlen(tag), column, indent);
-    add_styled(report, DIM, tag);
-    buffer_add_char(&report->out, '\n');
+    make_room(page, strlen(tag), column, indent);
+    add_styled(page, DIM, tag);
+    buffer_add_char(page->out, '\n');
+}
+
+static void find_shared_names(struct page *page)
+{
+    CLEANUP(query_close)
+    struct query names =
+        query_open(page->db,
+                   "SELECT base_name(path) FROM dumps GROUP BY 1 HAVING min(path) <> max(path)",
+                   NO_VALUES);
+    while (query_next(&names))
+        map_put(&page->shared_names, &page->arena, hash_slice(0, query_slice(&names, 0)), page);
 }
 
 /* A file's base name is enough, unless another file of the case has it too. */
-static void add_place(struct report *report, struct buffer *place, const struct query *evidence)
+static void add_place(struct page *page, struct buffer *place, const struct query *evidence)
 {
     struct slice file = query_slice(evidence, 0);
-    if (!db_run(report->db,
-                "SELECT 1 FROM dumps WHERE base_name(path) = base_name(?1) AND path <> ?1",
-                VALUES(as_slice(file))))
-        slice_split_last(file, "/", NULL, &file);
+    struct slice name = file;
+    slice_split_last(name, "/", NULL, &name);
+    if (!map_get(&page->shared_names, hash_slice(0, name)))
+        file = name;
 
     escape_for_terminal(place, slice_equals(file, "-") ? slice_of("stdin") : file);
     if (!query_is_null(evidence, 1))
         buffer_add_format(place, ":%s", query_text(evidence, 1));
 }
 
-static void add_evidence_line(struct report *report, const struct query *evidence, size_t indent)
+static void add_evidence_line(struct page *page, const struct query *evidence, size_t indent)
 {
     CLEANUP(buffer_release) struct buffer place = {0};
-    add_place(report, &place, evidence);
-    buffer_add_repeated(&report->out, ' ', indent);
-    add_styled(report, DIM, buffer_text(&place));
+    add_place(page, &place, evidence);
+    buffer_add_repeated(page->out, ' ', indent);
+    add_styled(page, DIM, buffer_text(&place));
 
     CLEANUP(buffer_release) struct buffer quote = {0};
     escape_for_terminal(&quote, query_slice(evidence, 2));
@@ -133,18 +160,16 @@ static void add_evidence_line(struct report *report, const struct query *evidenc
     if (quote.size > 0) {
         size_t column = indent + terminal_text_width(buffer_slice(&place));
         struct slice words = buffer_slice(&quote);
-        column =
-            make_room(report, terminal_text_width(slice_take_word(&words)), column, indent + 2);
-        terminal_add_wrapped(&report->out, report->layout, buffer_slice(&quote), column,
-                             indent + 2);
+        column = make_room(page, terminal_text_width(slice_take_word(&words)), column, indent + 2);
+        terminal_add_wrapped(page->out, page->layout, buffer_slice(&quote), column, indent + 2);
     }
-    buffer_add_char(&report->out, '\n');
+    buffer_add_char(page->out, '\n');
 }
 
-static void add_evidence(struct report *report, int64_t finding_id, size_t indent)
+static void add_evidence(struct page *page, int64_t finding_id, size_t indent)
 {
     CLEANUP(query_close)
-    struct query rows = query_open(report->db,
+    struct query rows = query_open(page->db,
                                    "SELECT file, line, coalesce(meaning, text) FROM evidence"
                                    " WHERE finding_id = ? ORDER BY rowid",
                                    VALUES(as_int(finding_id)));
@@ -152,21 +177,21 @@ static void add_evidence(struct report *report, int64_t finding_id, size_t inden
     size_t count = 0;
     for (; query_next(&rows); count++) {
         if (count < MAX_EVIDENCE_LINES)
-            add_evidence_line(report, &rows, indent);
+            add_evidence_line(page, &rows, indent);
     }
     if (count > MAX_EVIDENCE_LINES) {
-        buffer_add_repeated(&report->out, ' ', indent);
-        buffer_add_format(&report->out, "... and %zu more in --format json\n",
+        buffer_add_repeated(page->out, ' ', indent);
+        buffer_add_format(page->out, "... and %zu more in --format json\n",
                           count - MAX_EVIDENCE_LINES);
     }
 }
 
 /* The threads in each role, unless the message has already named one of them. */
-static void add_threads(struct report *report, const struct query *finding, size_t indent)
+static void add_threads(struct page *page, const struct query *finding, size_t indent)
 {
     CLEANUP(query_close)
     struct query rows =
-        query_open(report->db,
+        query_open(page->db,
                    "SELECT format('%s%s: %s', role, iif(count(*) > 1, 's', ''), name_list(label))"
                    " FROM (SELECT role, thread_label(thread_id) AS label FROM finding_threads"
                    "       WHERE finding_id = ?1)"
@@ -175,31 +200,47 @@ static void add_threads(struct report *report, const struct query *finding, size
                           as_slice(query_slice(finding, FIELD_MESSAGE))));
 
     while (query_next(&rows)) {
-        buffer_add_repeated(&report->out, ' ', indent);
-        add_prose(report, query_slice(&rows, 0), indent, indent + 2);
-        buffer_add_char(&report->out, '\n');
+        buffer_add_repeated(page->out, ' ', indent);
+        add_prose(page, query_slice(&rows, 0), indent, indent + 2);
+        buffer_add_char(page->out, '\n');
     }
 }
 
-static void end_story(struct report *report, struct buffer *advice, struct map *given,
-                      struct arena *arena)
+static void end_story(struct page *page)
 {
     static const char label[] = "Next: ";
 
     /* Ten damaged files need the same advice only once. */
-    uint64_t key = hash_slice(0, buffer_slice(advice));
-    if (advice->size > 0 && !map_get(given, key)) {
-        map_put(given, arena, key, report);
-        add_styled(report, BOLD, label);
-        add_prose(report, buffer_slice(advice), strlen(label), strlen(label));
-        buffer_add_char(&report->out, '\n');
+    struct slice advice = buffer_slice(&page->advice);
+    if (advice.size > 0 && !map_get(&page->advice_given, hash_slice(0, advice))) {
+        map_put(&page->advice_given, &page->arena, hash_slice(0, advice), page);
+        add_styled(page, BOLD, label);
+        add_prose(page, advice, strlen(label), strlen(label));
+        buffer_add_char(page->out, '\n');
     }
-    buffer_truncate(advice, 0);
-    buffer_add_char(&report->out, '\n');
+    buffer_truncate(&page->advice, 0);
+    buffer_add_char(page->out, '\n');
+}
+
+static void add_finding(struct page *page, const struct query *finding)
+{
+    size_t depth = (size_t)query_int(finding, FIELD_DEPTH);
+    size_t indent = MARGIN + STEP * (depth < MAX_DEPTH ? depth : MAX_DEPTH);
+    add_headline(page, finding, indent);
+    add_evidence(page, query_int(finding, FIELD_ID), indent);
+    add_threads(page, finding, indent);
+
+    /* The cause is what needs mending, so its advice wins over that of its effects. */
+    if (page->advice.size == 0)
+        buffer_add_slice(&page->advice, query_slice(finding, FIELD_ADVICE));
 }
 
 void report_as_text(struct report *report)
 {
+    CLEANUP(page_release)
+    struct page page = {.db = report->db, .layout = report->layout, .out = &report->out};
+    find_shared_names(&page);
+
     CLEANUP(query_close)
     struct query finding =
         query_open(report->db,
@@ -210,23 +251,11 @@ void report_as_text(struct report *report)
                    "       advice"
                    " FROM stories JOIN findings ON id = finding_id ORDER BY position",
                    NO_VALUES);
-    CLEANUP(buffer_release) struct buffer advice = {0};
-    CLEANUP(arena_release) struct arena arena = {0};
-    struct map advice_given = {0};
-
     for (bool has_more = query_next(&finding); has_more;) {
-        size_t depth = (size_t)query_int(&finding, FIELD_DEPTH);
-        size_t indent = MARGIN + STEP * (depth < MAX_DEPTH ? depth : MAX_DEPTH);
-        add_headline(report, &finding, indent);
-        add_evidence(report, query_int(&finding, FIELD_ID), indent);
-        add_threads(report, &finding, indent);
-
-        /* The cause is what needs mending, so its advice comes before that of its effects. */
-        if (advice.size == 0)
-            buffer_add_slice(&advice, query_slice(&finding, FIELD_ADVICE));
+        add_finding(&page, &finding);
         has_more = query_next(&finding);
         if (!has_more || query_int(&finding, FIELD_DEPTH) == 0)
-            end_story(report, &advice, &advice_given, &arena);
+            end_story(&page);
     }
     report_add_summary(report);
 }

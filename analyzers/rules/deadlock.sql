@@ -93,7 +93,8 @@ parts AS (
     UNION ALL
     SELECT cycle_id, NULL, thread_id, 'victim', NULL FROM victims)
 
-SELECT key, dump_id, thread_id, role, severity, confidence, message, evidence, signature
+SELECT key, dump_id, thread_id, role, severity, confidence, message, evidence,
+       iif(position = 1, signature, NULL) AS signature
 FROM parts
 JOIN verdicts USING (cycle_id)
 ORDER BY cycle_id, position;

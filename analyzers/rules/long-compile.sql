@@ -30,8 +30,7 @@ suspects AS (
            activity.input_line AS frame_line, dumps.uptime_seconds,
            rest.cpu_seconds AS rest_cpu, rest.uptime_seconds AS rest_uptime,
            jit.cpu_seconds - coalesce(rest.cpu_seconds, 0) AS busy_seconds,
-           (SELECT max(cpu_seconds) FROM compile_threads AS peer
-            WHERE peer.dump_id = jit.dump_id AND NOT peer.is_compiling) AS peer_seconds,
+           peer_seconds,
            EXISTS (SELECT 1 FROM compiler_waits WHERE dump_id = jit.dump_id) AS is_awaited,
            progress.cpu_gained, progress.elapsed_seconds,
            before.dump_id AS earlier_dump_id, before.cpu_line AS earlier_cpu_line,
@@ -50,6 +49,9 @@ suspects AS (
     LEFT JOIN (SELECT identity, max(cpu_seconds) AS cpu_seconds, uptime_seconds
                FROM rests JOIN dumps ON id = dump_id GROUP BY identity) AS rest
         ON rest.identity = jit.identity
+    LEFT JOIN (SELECT dump_id, max(cpu_seconds) AS peer_seconds
+               FROM compile_threads WHERE NOT is_compiling GROUP BY dump_id) AS peers
+        ON peers.dump_id = jit.dump_id
     WHERE jit.is_compiling),
 
 weighed AS (

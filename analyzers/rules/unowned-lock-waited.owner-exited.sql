@@ -26,16 +26,16 @@ WITH waiters AS MATERIALIZED (
            OR owner.state = 'dead'
            OR (NOT owner.listed AND threads_complete AND world_stopped))),
 
+dumps_with_virtual_threads AS (
+    SELECT dump_id FROM threads
+    WHERE is_virtual OR name GLOB 'VirtualThread*'
+       OR EXISTS (SELECT 1 FROM frames
+                  WHERE thread_id = threads.id AND function GLOB 'jdk.internal.vm.Continuation.*')),
+
 orphans AS MATERIALIZED (
     SELECT lock_id, min(thread_id) AS first_id, count(*) AS waiter_count,
            name_list(thread_label(thread_id)) AS names,
-           NOT max(has_persisted)
-               AND EXISTS (SELECT 1 FROM threads
-                           WHERE threads.dump_id = waiters.dump_id
-                             AND (is_virtual OR name GLOB 'VirtualThread*'
-                                  OR EXISTS (SELECT 1 FROM frames WHERE thread_id = threads.id
-                                             AND function GLOB 'jdk.internal.vm.Continuation.*')))
-               AS may_be_virtual
+           NOT max(has_persisted) AND dump_id IN dumps_with_virtual_threads AS may_be_virtual
     FROM waiters
     GROUP BY lock_id)
 

@@ -11,7 +11,8 @@
 -- false-positives: None beyond those of the finding that it follows from.
 
 WITH waiters AS MATERIALIZED (
-    SELECT lock_waits.*, cause.id AS caused_by, cause.severity, cause.confidence
+    SELECT lock_waits.*, cause.id AS caused_by, cause.severity, cause.confidence,
+           row_number() OVER (PARTITION BY lock_id ORDER BY input_line) AS rank
     FROM findings AS cause
     JOIN lock_waits USING (dump_id)
     WHERE cause.id IN (SELECT min(id) FROM findings
@@ -23,7 +24,7 @@ WITH waiters AS MATERIALIZED (
 SELECT lock_name AS key, thread_id AS victim_id, lock_id, caused_by, severity, confidence,
        format('%s for that collection to end, on the unowned %s', names, lock_label(lock_id))
            AS message,
-       cite(dump_id, lock_line) AS evidence,
+       cite(dump_id, lock_line) || iif(rank <= 2, cite(dump_id, input_line), '') AS evidence,
        lock_name AS signature
 FROM waiters
 JOIN (SELECT lock_id, name_list(thread_label(thread_id)) || iif(count(*) = 1, ' waits', ' wait') AS names

@@ -5,30 +5,32 @@
 -- advice: If you can, get the file again as the JVM wrote it. The table `damage` lists each place.
 -- false-positives: Text that was pasted around a dump counts as damage.
 
-WITH places AS (
-    SELECT *, count(*) OVER (PARTITION BY file) AS total,
-           -- A cut matters most, and comes last.
-           row_number() OVER (PARTITION BY file ORDER BY message GLOB '*cut short*' DESC, line) AS rank
-    FROM damage)
+WITH faults AS (
+    SELECT *, count(*) OVER by_file AS total, max(is_cut) OVER by_file AS has_cut,
+           row_number() OVER (by_file ORDER BY is_cut DESC, line) AS rank
+    FROM (SELECT *, message GLOB '*cut short*' AS is_cut FROM damage)
+    WINDOW by_file AS (PARTITION BY file))
 
 SELECT dump_id, file AS key, 'proved' AS confidence,
-       format('%s is damaged%s: %s', iif(file = '-', 'Standard input', base_name(file)),
-              iif(total > 1, format(' in %d places', total), ''), message) AS message,
+       format('%s is %s; the rest was read', iif(file = '-', 'Standard input', base_name(file)),
+              CASE WHEN total = 1 THEN iif(has_cut, 'cut short', 'damaged in 1 place')
+                   WHEN has_cut THEN 'cut short and damaged'
+                   ELSE format('damaged in %d places', total) END) AS message,
        cite(dump_id, line, message) AS evidence,
        '' AS signature
-FROM places
+FROM faults
 WHERE rank <= 3
 ORDER BY file, rank;
 
 -- The inputs below are synthetic.
 
 -- test: a dump that is cut short
--- expect: is damaged: the dump is cut short
+-- expect: is cut short;
 -- expect-severity: note
 --| 1TISIGINFO Dump Event "user" (00004000) received
 
 -- test: text before the dump
--- expect: untagged text before the javacore
+-- expect: is damaged in 1 place
 --| Here is the dump:
 --| 1TISIGINFO Dump Event "user" (00004000) received
 --| NULL END OF DUMP
