@@ -1,28 +1,5 @@
 #include "base/slice.h"
 
-#include <string.h>
-
-struct slice slice_of(const char *text)
-{
-    return (struct slice){text, strlen(text)};
-}
-
-struct slice slice_first(struct slice text, size_t count)
-{
-    if (count < text.size)
-        text.size = count;
-    return text;
-}
-
-struct slice slice_from(struct slice text, size_t offset)
-{
-    if (offset > text.size)
-        offset = text.size;
-    if (offset == 0)
-        return text;
-    return (struct slice){text.data + offset, text.size - offset};
-}
-
 static struct slice trim_start(struct slice text)
 {
     size_t start = 0;
@@ -31,22 +8,16 @@ static struct slice trim_start(struct slice text)
     return slice_from(text, start);
 }
 
-struct slice slice_trim(struct slice text)
+struct slice slice_trim_end(struct slice text)
 {
     while (text.size > 0 && is_blank(text.data[text.size - 1]))
         text.size--;
-    return trim_start(text);
+    return text;
 }
 
-bool slice_equals(struct slice text, const char *other)
+struct slice slice_trim(struct slice text)
 {
-    return text.size == strlen(other) && slice_starts_with(text, other);
-}
-
-bool slice_starts_with(struct slice text, const char *prefix)
-{
-    size_t size = strlen(prefix);
-    return size <= text.size && (size == 0 || memcmp(text.data, prefix, size) == 0);
+    return trim_start(slice_trim_end(text));
 }
 
 bool slice_contains(struct slice text, const char *needle)

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct slice {
     const char *data;
@@ -16,13 +17,42 @@ struct slice {
 /* The arguments for a "%.*s" conversion. */
 #define SLICE_ARGS(slice) (int)(slice).size, (slice).data
 
-struct slice slice_of(const char *text);
-struct slice slice_first(struct slice text, size_t count);
-struct slice slice_from(struct slice text, size_t offset);
-struct slice slice_trim(struct slice text);
+/* These are inline so that the length of a literal is known when compiling. */
+static inline struct slice slice_of(const char *text)
+{
+    return (struct slice){text, strlen(text)};
+}
 
-bool slice_equals(struct slice text, const char *other);
-bool slice_starts_with(struct slice text, const char *prefix);
+static inline struct slice slice_first(struct slice text, size_t count)
+{
+    if (count < text.size)
+        text.size = count;
+    return text;
+}
+
+static inline struct slice slice_from(struct slice text, size_t offset)
+{
+    if (offset > text.size)
+        offset = text.size;
+    if (offset == 0)
+        return text;
+    return (struct slice){text.data + offset, text.size - offset};
+}
+
+static inline bool slice_starts_with(struct slice text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return size <= text.size && (size == 0 || memcmp(text.data, prefix, size) == 0);
+}
+
+static inline bool slice_equals(struct slice text, const char *other)
+{
+    return text.size == strlen(other) && slice_starts_with(text, other);
+}
+
+struct slice slice_trim(struct slice text);
+struct slice slice_trim_end(struct slice text);
+
 bool slice_contains(struct slice text, const char *needle);
 
 /* Cut around the first or last separator. Either result may be NULL. */

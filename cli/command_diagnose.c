@@ -43,21 +43,19 @@ enum exit_status command_diagnose(struct options *options)
     if (!format || !investigation_open(&investigation, options))
         return STATUS_TROUBLE;
 
+    CLEANUP(buffer_release) struct buffer out = {0};
     struct report report = {
+        .out = &out,
         .db = &investigation.db,
         .layout = output_layout(options),
         .unread_count = investigation.unread_count,
+        .has_failed_rule = investigation.has_failed_rule,
     };
     format->render(&report);
     bool has_found = has_failing_finding(report.db, options);
 
-    if (terminal_complain(error_within(db_take_error(report.db), "cannot make the report")))
-        investigation.had_trouble = true;
-    else
-        investigation_finish(&investigation, buffer_slice(&report.out));
-    buffer_release(&report.out);
-
-    if (investigation.had_trouble)
+    struct error *error = error_within(db_take_error(report.db), "cannot make the report");
+    if (terminal_complain(error) || !investigation_finish(&investigation, buffer_slice(&out)))
         return STATUS_TROUBLE;
     return has_found ? STATUS_FOUND : STATUS_CLEAN;
 }

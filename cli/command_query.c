@@ -33,6 +33,5 @@ enum exit_status command_query(struct options *options)
     CLEANUP(buffer_release) struct buffer out = {0};
     if (terminal_complain(error_within(run_query(&investigation.db, sql, write, &out), "query")))
         return STATUS_TROUBLE;
-    investigation_finish(&investigation, buffer_slice(&out));
-    return investigation.had_trouble ? STATUS_TROUBLE : STATUS_CLEAN;
+    return investigation_finish(&investigation, buffer_slice(&out)) ? STATUS_CLEAN : STATUS_TROUBLE;
 }

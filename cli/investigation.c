@@ -19,7 +19,6 @@ struct reading {
 static void fail_input(struct reading *reading, struct error *error)
 {
     terminal_complain(error);
-    reading->investigation->had_trouble = true;
     reading->investigation->unread_count++;
 }
 
@@ -90,7 +89,7 @@ static struct error *prepare(struct investigation *investigation)
     if (options->operands.count == 0)
         return error_new("no input was named; see 'triage --help'");
     TRY(output_check(options));
-    TRY(active_rules_load(&investigation->rules, options, &investigation->had_trouble));
+    TRY(active_rules_load(&investigation->rules, options, &investigation->has_failed_rule));
     return case_open(&investigation->db, options->case_path);
 }
 
@@ -103,7 +102,7 @@ static struct error *analyse(struct investigation *investigation)
 
     VECTOR_FOR_EACH (rule, investigation->rules.rules) {
         if (!(*rule)->is_disabled && !active_rules_run(db, *rule))
-            investigation->had_trouble = true;
+            investigation->has_failed_rule = true;
     }
     return NULL;
 }
@@ -115,14 +114,15 @@ bool investigation_open(struct investigation *investigation, const struct option
            !terminal_complain(analyse(investigation));
 }
 
-void investigation_finish(struct investigation *investigation, struct slice result)
+bool investigation_finish(struct investigation *investigation, struct slice result)
 {
     const struct options *options = investigation->options;
+    bool had_trouble = investigation->unread_count > 0 || investigation->has_failed_rule;
     /* Saved first, because a reader that closes the pipe ends us. */
-    if (options->case_path && terminal_complain(case_save(&investigation->db, options->case_path)))
-        investigation->had_trouble = true;
-    if (terminal_complain(output_write(options->output_path, result)))
-        investigation->had_trouble = true;
+    if (options->case_path)
+        had_trouble |= terminal_complain(case_save(&investigation->db, options->case_path));
+    had_trouble |= terminal_complain(output_write(options->output_path, result));
+    return !had_trouble;
 }
 
 void investigation_release(struct investigation *investigation)

@@ -9,8 +9,8 @@ struct investigation {
     const struct options *options;
     struct rule_set rules;
     struct db db;
-    bool had_trouble;    /* something was said on stderr that earns exit status 2 */
     size_t unread_count; /* inputs that could not be read */
+    bool has_failed_rule;
 };
 
 /*
@@ -19,7 +19,7 @@ struct investigation {
  */
 bool investigation_open(struct investigation *investigation, const struct options *options);
 
-/* Saves the case if --db was given, and writes the result. */
-void investigation_finish(struct investigation *investigation, struct slice result);
+/* Saves the case if --db was given, and writes the result. False if anything has gone wrong. */
+bool investigation_finish(struct investigation *investigation, struct slice result);
 
 void investigation_release(struct investigation *investigation);

@@ -1,4 +1,6 @@
+#include <malloc.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,10 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+
+enum {
+    HEAP_SLACK = 4 << 20
+};
 
 static const char version[] = "triage 0.1.0\n";
 
@@ -65,11 +71,21 @@ static enum exit_status print(const char *first, const char *second)
                                                                       : STATUS_CLEAN;
 }
 
-int main(int argc, char **argv)
+static void set_up_process(void)
 {
     memory_on_exhaustion(exit_for_lack_of_memory);
+    /* Each dump needs about as much as the one before: do not hand it back to the kernel. */
+    mallopt(M_TOP_PAD, HEAP_SLACK);
+    mallopt(M_MMAP_THRESHOLD, HEAP_SLACK);
+    /* We have one thread, so SQLite need not lock its allocator. */
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     /* A file-size limit should fail a write, which we can undo, and not end the process. */
     signal(SIGXFSZ, SIG_IGN);
+}
+
+int main(int argc, char **argv)
+{
+    set_up_process();
 
     CLEANUP(options_release) struct options options;
     if (terminal_complain(options_parse(&options, argc, argv)))

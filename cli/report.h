@@ -8,7 +8,8 @@ struct report {
     struct db *db;
     struct layout layout;
     size_t unread_count; /* inputs that never reached the case */
-    struct buffer out;
+    bool has_failed_rule;
+    struct buffer *out;
 };
 
 void report_as_text(struct report *report);

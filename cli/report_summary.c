@@ -15,8 +15,8 @@ static void add_line(struct report *report, struct slice line)
 
     CLEANUP(buffer_release) struct buffer safe = {0};
     escape_for_terminal(&safe, line);
-    terminal_add_wrapped(&report->out, report->layout, buffer_slice(&safe), 0, indent);
-    buffer_add_char(&report->out, '\n');
+    terminal_add_wrapped(report->out, report->layout, buffer_slice(&safe), 0, indent);
+    buffer_add_char(report->out, '\n');
 }
 
 static void add_query_lines(struct report *report, const char *sql)
@@ -46,6 +46,8 @@ static void add_verdict(struct report *report)
     } else if (is_partial) {
         buffer_add(&line,
                    "No problem found in what could be read, but the evidence is incomplete.");
+    } else if (report->has_failed_rule) {
+        buffer_add(&line, "No problem found by the rules that could run.");
     } else {
         buffer_add(&line, "No problem found.");
     }

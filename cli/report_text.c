@@ -120,10 +120,9 @@ static void add_headline(struct page *page, const struct query *finding, size_t 
 static void find_shared_names(struct page *page)
 {
     CLEANUP(query_close)
-    struct query names =
-        query_open(page->db,
-                   "SELECT base_name(path) FROM dumps GROUP BY 1 HAVING min(path) <> max(path)",
-                   NO_VALUES);
+    struct query names = query_open(
+        page->db, "SELECT base_name(path) FROM dumps GROUP BY 1 HAVING min(path) <> max(path)",
+        NO_VALUES);
     while (query_next(&names))
         map_put(&page->shared_names, &page->arena, hash_slice(0, query_slice(&names, 0)), page);
 }
@@ -238,7 +237,7 @@ static void add_finding(struct page *page, const struct query *finding)
 void report_as_text(struct report *report)
 {
     CLEANUP(page_release)
-    struct page page = {.db = report->db, .layout = report->layout, .out = &report->out};
+    struct page page = {.db = report->db, .layout = report->layout, .out = report->out};
     find_shared_names(&page);
 
     CLEANUP(query_close)

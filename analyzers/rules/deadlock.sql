@@ -97,7 +97,7 @@ SELECT key, dump_id, thread_id, role, severity, confidence, message, evidence,
        iif(position = 1, signature, NULL) AS signature
 FROM parts
 JOIN verdicts USING (cycle_id)
-ORDER BY cycle_id, position;
+ORDER BY cycle_id, position NULLS LAST;
 
 -- The inputs below are synthetic.
 

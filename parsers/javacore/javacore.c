@@ -218,9 +218,7 @@ static struct slice clean_text(struct pass *pass, struct slice text)
 static void continue_open_name(struct pass *pass, const struct line *line)
 {
     struct open_name *open = &pass->open_name;
-    struct slice piece = line->text;
-    slice_drop_suffix(&piece, "\r");
-    piece = clean_text(pass, piece);
+    struct slice piece = clean_text(pass, slice_trim_end(line->text));
 
     if (++open->line_count == 2)
         open->second = *line;
