@@ -256,13 +256,29 @@ static struct error *read_comment(struct reader *reader, struct slice comment)
     return NULL;
 }
 
+/* What a copy from a web page or a terminal brings along, and would hide a key. */
+static struct error *check_characters(struct slice line)
+{
+    bool is_test_input = slice_starts_with(line, "--|");
+    for (size_t i = 0; i < line.size; i++) {
+        char c = line.data[i];
+        if (c == '\0' || (iscntrl((unsigned char)c) && c != '\t' && !is_test_input))
+            return error_new("expected UTF-8 text with LF or CRLF line ends, found the byte 0x%02x",
+                             c);
+    }
+
+    struct slice key;
+    if (!is_test_input && slice_split(line, ":", &key, NULL) &&
+        slice_contains(key, UTF8_NO_BREAK_SPACE))
+        return error_new("found a no-break space: replace it with a plain one");
+    return NULL;
+}
+
 static struct error *read_line(struct reader *reader, struct slice line)
 {
     struct rule *rule = reader->rule;
-    if (memchr(line.data, '\0', line.size))
-        return error_new("expected UTF-8 text, found a NUL byte");
-
     line = slice_trim(line);
+    TRY(check_characters(line));
     if (slice_take_prefix(&line, "--|")) {
         if (rule->tests.count == 0)
             return error_new("a '--|' line must follow a '-- test: NAME' line");

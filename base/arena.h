@@ -39,8 +39,8 @@ char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 
 /* Declares `item` as a pointer to each element in turn. The body must not add to the vector. */
 #define VECTOR_FOR_EACH(item, vector)                                                              \
-    for (__typeof__(&*(vector).items) item = (vector).items;                                       \
-         item && item != (vector).items + (vector).count; item++)
+    for (__typeof__ (&*(vector).items)(item) = (vector).items;                                     \
+         (item) && (item) != (vector).items + (vector).count; (item)++)
 
 void *arena_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
                       size_t item_size);

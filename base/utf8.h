@@ -4,6 +4,7 @@
 #include "base/slice.h"
 
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
+#define UTF8_NO_BREAK_SPACE "\xc2\xa0"
 #define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {

@@ -20,10 +20,9 @@ static void read_event_detail(struct parser *parser, struct slice text)
         return;
     parser->dump.event_detail = parser_copy_dotted(parser, slice_take_until(&text, "\""));
 
+    /* The closing quote is missing if the message goes on over more lines. */
     struct slice message;
-    if (split_quoted_name(text, &message, NULL))
-        parser->dump.event_message = parser_copy(parser, message);
-    else if (slice_split(text, "\"", NULL, &message)) /* it goes on over more lines */
+    if (split_quoted_name(text, &message, NULL) || slice_split(text, "\"", NULL, &message))
         parser->dump.event_message = parser_copy(parser, message);
 }
 

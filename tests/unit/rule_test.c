@@ -46,6 +46,8 @@ TEST(each_fault_is_given_with_its_line)
         {"-- rule: r\n-- severity: note\nSELECT 1", "r.sql:1: the header has no '-- title"},
         {"-- rule: r\n-- severity: fatal\n", "r.sql:2: expected the severity"},
         {"-- rule: r\n-- titel: t\n", "r.sql:2: unknown key 'titel'"},
+        {"-- rule: r\n--\xc2\xa0title: t\n", "r.sql:2: found a no-break space"},
+        {"-- rule: r\r-- title: t\r", "r.sql:1: expected UTF-8 text with LF or CRLF"},
         {HEADER "-- rule: s\n", "r.sql:4: 'rule' is given twice"},
         {HEADER "-- param: x\n", "r.sql:4: expected 'param: name = value'"},
         {HEADER, "r.sql:3: expected a query"},
