@@ -137,6 +137,12 @@ static struct error *try_rule(struct db *db, const struct rule *rule, const char
 
 struct error *engine_run_rule(struct db *db, const struct rule *rule)
 {
+    if (rule->is_disabled) {
+        db_run(db, "INSERT INTO rule_runs VALUES (?, 'disabled', 'disabled')",
+               VALUES(as_text(rule->id)));
+        return db_take_error(db);
+    }
+
     const char *unmet;
     struct error *error = try_rule(db, rule, &unmet);
     if (error) {

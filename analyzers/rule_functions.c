@@ -34,12 +34,15 @@ static void look_up(sqlite3_context *context, const char *sql, sqlite3_value *id
 
 static void sql_thread_label(sqlite3_context *context, UNUSED int count, sqlite3_value **arguments)
 {
-    look_up(context,
-            "SELECT CASE WHEN name <> '' THEN short_name(name)"
-            "            WHEN native_id NOT NULL THEN format('native thread 0x%X', native_id)"
-            "            ELSE 'an unnamed thread' END"
-            " FROM threads WHERE id = ?",
-            arguments[0]);
+    look_up(
+        context,
+        "SELECT CASE WHEN coalesce(name, '') = ''"
+        "              THEN iif(native_id, format('thread 0x%X', native_id), 'an unnamed thread')"
+        "            WHEN (dump_id, name) IN shared_names AND coalesce(native_id, address)"
+        "              THEN format('%s (0x%X)', short_name(name), coalesce(native_id, address))"
+        "            ELSE short_name(name) END"
+        " FROM threads WHERE id = ?",
+        arguments[0]);
 }
 
 static void sql_lock_label(sqlite3_context *context, UNUSED int count, sqlite3_value **arguments)

@@ -73,7 +73,8 @@ struct error *active_rules_load(struct rule_set *rules, const struct options *op
 bool active_rules_run(struct db *db, const struct rule *rule)
 {
     CLEANUP(string_free)
-    char *column = rule->is_built_in ? NULL : engine_find_ignored_column(db, rule);
+    char *column =
+        rule->is_built_in || rule->is_disabled ? NULL : engine_find_ignored_column(db, rule);
     if (column) {
         terminal_say("%s:%d: warning: the column '%s' means nothing in a rule, and is ignored",
                      rule->path, rule->query_line, column);

@@ -101,7 +101,7 @@ static struct error *analyse(struct investigation *investigation)
         return error_new("the case holds no dump");
 
     VECTOR_FOR_EACH (rule, investigation->rules.rules) {
-        if (!(*rule)->is_disabled && !active_rules_run(db, *rule))
+        if (!active_rules_run(db, *rule))
             investigation->has_failed_rule = true;
     }
     return NULL;

@@ -46,8 +46,8 @@ CREATE TABLE evidence (
 CREATE INDEX evidence_by_finding ON evidence (finding_id);
 
 CREATE TABLE rule_runs (
-    -- The rules that were enabled, and how each fared.
+    -- How each rule fared.
     rule TEXT PRIMARY KEY,      -- the rule's id
-    outcome TEXT NOT NULL,      -- ran, skipped or failed
+    outcome TEXT NOT NULL,      -- ran, skipped, failed or disabled
     reason TEXT                 -- what a skipped rule lacked and how to collect it, or the fault
 );

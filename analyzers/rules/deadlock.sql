@@ -13,11 +13,12 @@
 
 WITH members AS MATERIALIZED (
     SELECT wait_cycles.*, edge.blocker_id, edge.lock_id, edge.kind, edge.is_timed,
-           edge.input_line AS wait_line, threads.identity, activity.function,
+           edge.input_line AS wait_line, coalesce(address, identity) AS handle, activity.function,
            activity.input_line AS frame_line, report.input_line AS report_line,
            EXISTS (SELECT 1 FROM thread_progress
                    JOIN wait_cycles AS before ON before.thread_id = previous_id
-                   WHERE thread_progress.thread_id = threads.id) AS was_before,
+                   WHERE thread_progress.thread_id = threads.id AND coalesce(cpu_gained, 0) < 0.1)
+               AS was_before,
            EXISTS (SELECT 1 FROM thread_progress JOIN wait_cycles USING (thread_id)
                    WHERE previous_id = threads.id) AS is_after
     FROM wait_cycles
@@ -34,15 +35,14 @@ victims AS MATERIALIZED (
     WHERE cycle_id NOT NULL AND (is_queued OR (kind = 'join' AND is_timed IS NOT 1))),
 
 cycles AS (
-    SELECT cycle_id, members.dump_id, size, min(identity) AS key,
+    SELECT cycle_id, members.dump_id, size, min(handle) AS key,
            name_list(thread_label(thread_id)) AS names,
            max(is_timed IS 1) AS is_timed,
            min(is_timed IS 0) AS is_untimed,
            min(report_line) AS report_line,
            min(was_before) AS has_persisted,
            world_stopped IS 1 AS world_stopped,
-           NOT max(is_after) AND coalesce((SELECT threads_complete FROM dumps WHERE id = next_id), 0)
-               AS has_cleared
+           next_is_complete AND NOT max(is_after) AS has_cleared
     FROM members
     JOIN dumps ON dumps.id = members.dump_id
     JOIN dump_series ON dump_series.dump_id = members.dump_id
@@ -54,26 +54,31 @@ signatures AS (
           FROM members JOIN locks ON locks.id = lock_id ORDER BY cycle_id, site)
     GROUP BY cycle_id),
 
-verdicts AS MATERIALIZED (
-    SELECT cycles.*, signature,
+graded AS (
+    SELECT *,
            CASE WHEN NOT is_timed OR has_persisted THEN 'error'
                 WHEN has_cleared THEN 'note'
                 WHEN report_line NOT NULL THEN 'error'
                 ELSE 'warning' END AS severity,
            CASE WHEN is_timed AND NOT has_persisted AND report_line IS NULL THEN 'possible'
-                WHEN is_timed OR has_cleared THEN 'likely'
-                WHEN report_line NOT NULL OR has_persisted THEN iif(is_untimed, 'proved', 'likely')
-                ELSE iif(is_untimed AND world_stopped, 'proved', 'likely') END AS confidence,
+                WHEN has_cleared OR NOT is_untimed THEN 'likely'
+                WHEN report_line NOT NULL OR has_persisted OR world_stopped THEN 'proved'
+                ELSE 'likely' END AS confidence
+    FROM cycles),
+
+verdicts AS MATERIALIZED (
+    SELECT graded.*, signature,
            iif(size = 1, format('%s is deadlocked: it waits for itself', names),
-               format('%d threads are deadlocked: %s wait for each other', size, names))
+               format('%d threads %s deadlocked: %s wait for each other', size,
+                      iif(has_cleared, 'were', iif(confidence = 'possible', 'may be', 'are')), names))
            || CASE coalesce(victim_count, 0)
                   WHEN 0 THEN ''
                   WHEN 1 THEN ', and 1 more is stuck behind'
                   ELSE format(', and %d more are stuck behind', victim_count) END
            || CASE WHEN has_cleared THEN '; it had cleared by the next dump'
-                   WHEN is_timed THEN '; one wait has a time limit, which may yet break the cycle'
+                   WHEN is_timed THEN '; a time limit on a wait may yet break the cycle'
                    ELSE '' END AS message
-    FROM cycles
+    FROM graded
     JOIN signatures USING (cycle_id)
     LEFT JOIN (SELECT cycle_id, count(*) AS victim_count FROM victims GROUP BY cycle_id)
         USING (cycle_id)),
@@ -164,6 +169,7 @@ ORDER BY cycle_id, position NULLS LAST;
 --| 1TIDATETIME Date: 2024/05/01 at 10:00:30
 --| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
 --| 1CIPROCESSID Process ID: 7
+--| 1LKMONPOOLDUMP Monitor Pool Dump
 --| 1XMTHDINFO Thread Details
 --| 3XMTHREADINFO "a" J9VMThread:0x1, state:R
 --| 3XMTHREADINFO "b" J9VMThread:0x2, state:R
@@ -181,3 +187,68 @@ ORDER BY cycle_id, position NULLS LAST;
 -- expect-none
 --| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
 --| 3XMTHREADBLOCK Blocked on: app/Account@0x10 Owned by: "a" (J9VMThread:0x1)
+
+-- test: threads that back off and try again use CPU between dumps
+-- expect: may be deadlocked
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:P
+--| 3XMCPUTIME CPU usage total: 1 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMCPUTIME CPU usage total: 1 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:P
+--| 3XMCPUTIME CPU usage total: 9 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMCPUTIME CPU usage total: 9 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+
+-- test: timed waits that have not moved
+-- expect: are deadlocked
+-- expect-severity: error
+-- expect-confidence: likely
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:P
+--| 3XMCPUTIME CPU usage total: 1 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMCPUTIME CPU usage total: 1 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "a" J9VMThread:0x1, state:P
+--| 3XMCPUTIME CPU usage total: 1 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x10 Owned by: "b" (J9VMThread:0x2)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+--| 3XMTHREADINFO "b" J9VMThread:0x2, state:P
+--| 3XMCPUTIME CPU usage total: 1 secs
+--| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
+--| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+
+-- test: threads with one name
+-- expect: w \(0x1\) and w \(0x2\)
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:B
+--| 3XMTHREADBLOCK Blocked on: app/L@0x10 Owned by: "w" (J9VMThread:0x2)
+--| 3XMTHREADINFO "w" J9VMThread:0x2, state:B
+--| 3XMTHREADBLOCK Blocked on: app/L@0x20 Owned by: "w" (J9VMThread:0x1)

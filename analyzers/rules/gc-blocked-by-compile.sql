@@ -4,13 +4,14 @@
 -- needs: threads
 -- after: long-compile
 -- param: min_cpu_s = 60
+-- param: uptime_share = 0.05
 --
 -- A compile thread holds the class-unload mutex for reading, so the javacore shows it as unowned.
 -- The collector needs it for writing, and has already stopped every other thread. A healthy
 -- compile thread yields it at once, so the wait is only a note if the thread has used less than
--- min_cpu_s and no second dump shows the same wait.
+-- min_cpu_s plus uptime_share of the uptime, and no second dump shows the same wait.
 --
--- advice: Take a second javacore in a minute. If the collector still waits, keep a system core for
+-- advice: Take another javacore in a minute. If the collector still waits, keep a system core for
 --   the JIT's maintainers. Until it is mended, -Xnoclassgc keeps collections from needing the lock.
 -- false-positives: A dump taken during a collection can catch the moment before the compile
 --   thread yields.
@@ -39,7 +40,9 @@ SELECT collectors.identity AS key, compiler_id AS thread_id, collectors.thread_i
        CASE WHEN has_persisted THEN 'error'
             WHEN cause.id NOT NULL THEN cause.severity
             WHEN compiler_id IS NULL THEN iif(lists_compilers, 'note', 'warning')
-            ELSE iif(compiler.cpu_seconds < :min_cpu_s, 'note', 'warning') END AS severity,
+            WHEN compiler.cpu_seconds < :min_cpu_s + :uptime_share * coalesce(uptime_seconds, 0)
+                THEN 'note'
+            ELSE 'warning' END AS severity,
        iif(has_persisted, 'likely', coalesce(cause.confidence, 'possible')) AS confidence,
        format('%s cannot collect garbage: it waits for "JIT/GC class unload mutex", %s',
               thread_label(collectors.thread_id),
@@ -50,6 +53,7 @@ SELECT collectors.identity AS key, compiler_id AS thread_id, collectors.thread_i
        || iif(cause.id IS NULL, cite(compiler.dump_id, compiler.cpu_line), '') AS evidence,
        '' AS signature
 FROM collectors
+JOIN dumps ON dumps.id = collectors.dump_id
 LEFT JOIN threads AS compiler ON compiler.id = compiler_id
 LEFT JOIN findings AS cause
     ON cause.id = (SELECT finding_id FROM finding_threads JOIN findings ON id = finding_id
@@ -121,3 +125,17 @@ LEFT JOIN findings AS cause
 --| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
 --| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
 --| 3XMCPUTIME CPU usage total: 3600 secs
+
+-- test: an old JVM whose compile thread has done little for its age
+-- expect: worker
+-- expect-severity: note
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CISTARTTIME JVM start time: 2024/04/01 at 10:00:00
+--| 1CIPROCESSID Process ID: 7
+--| 2LKREGMON JIT/GC class unload mutex lock (0x100): <unowned>
+--| 3LKWAITNOTIFY "worker" (J9VMThread:0x2)
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 150 secs

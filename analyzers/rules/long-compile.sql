@@ -8,91 +8,127 @@
 -- param: min_stuck_s = 60
 --
 -- A thread's CPU time covers all that it ever compiled. It is excessive if it passes min_cpu_s
--- plus uptime_share of the uptime, and is peer_ratio times that of every idle compile thread.
--- What the thread had used when an earlier dump showed it at rest does not count. Two dumps that
--- show it busy at one place confirm the finding, and are enough alone after min_stuck_s.
+-- plus uptime_share of the uptime, and is peer_ratio times that of every compile thread that is
+-- idle or busy elsewhere. What it had used when an earlier dump showed it at rest does not count.
+-- A series needs none of that: min_stuck_s of CPU at one place, or min_cpu_s with no pause.
 --
--- advice: Take a second javacore in a minute. If the stack is the same, keep a system core for the
+-- advice: Take another javacore in a minute. If the stack is the same, keep a system core for the
 --   JIT's maintainers. -Xjit:verbose={compileStart} names the method, and -Xjit:exclude avoids it.
 -- false-positives: A fragment does not show the uptime, and a JVM that has run for weeks may have
 --   earned the CPU time. A very large method can be slow without being endless.
 
-WITH rests AS MATERIALIZED (
-    -- Moments at which a thread was in no long compilation: it was idle, or mostly so afterwards.
-    SELECT identity, cpu_seconds, dump_id
+WITH RECURSIVE
+-- Intervals with the thread compiling at both ends. The stack of one that the dump has halted
+-- shows the halt, not its place.
+intervals AS MATERIALIZED (
+    SELECT progress.*,
+           (now.state = 'running' AND before.state = 'running'
+            AND ((same_stack AND cpu_share >= 0.05)
+                 OR (cpu_share >= 0.8
+                     AND shared_frames(now.native_stack_id, before.native_stack_id)
+                         >= (SELECT max(max(frame_count - capture_frames) - 2, 1) FROM stacks
+                             WHERE id IN (now.native_stack_id, before.native_stack_id))))) IS 1
+               AS has_stayed
+    FROM compile_threads AS jit
+    CROSS JOIN thread_progress AS progress USING (thread_id)
+    CROSS JOIN compile_threads AS earlier ON earlier.thread_id = previous_id
+    CROSS JOIN threads AS now ON now.id = jit.thread_id
+    CROSS JOIN threads AS before ON before.id = previous_id
+    WHERE jit.is_compiling AND earlier.is_compiling),
+
+-- From each thread's last sighting backwards, for as long as it did not pause.
+streaks (last_id, first_id, elapsed_seconds, cpu_gained, has_stayed) AS (
+    SELECT thread_id, thread_id, 0, 0, 1
+    FROM compile_threads CROSS JOIN latest_threads USING (thread_id)
+    WHERE is_compiling
+    UNION ALL
+    SELECT last_id, step.previous_id, streaks.elapsed_seconds + step.elapsed_seconds,
+           streaks.cpu_gained + step.cpu_gained, streaks.has_stayed AND step.has_stayed
+    FROM streaks JOIN intervals AS step ON step.thread_id = first_id
+    WHERE step.has_stayed OR step.cpu_share >= 0.9),
+
+stays AS (
+    SELECT last_id, first_id, max(elapsed_seconds) AS stayed_seconds, cpu_gained AS stayed_cpu
+    FROM streaks WHERE has_stayed GROUP BY last_id),
+
+-- The last moment at which a thread was in no long compilation: it was idle, or mostly so next.
+rests AS (
+    SELECT identity, max(cpu_seconds) AS rest_cpu, uptime_seconds AS rest_uptime
     FROM compile_threads
+    JOIN dumps ON dumps.id = dump_id
     WHERE NOT is_compiling
        OR EXISTS (SELECT 1 FROM thread_progress
-                  WHERE previous_id = compile_threads.thread_id AND cpu_share < 0.25)),
+                  WHERE previous_id = compile_threads.thread_id AND cpu_share < 0.25
+                    AND thread_id NOT IN (SELECT thread_id FROM intervals WHERE has_stayed))
+    GROUP BY identity),
+
+-- Threads that are stuck at one place do not excuse each other, so each place counts once.
+placed AS MATERIALIZED (
+    SELECT compile_threads.*, function, input_line AS frame_line,
+           iif(is_compiling, coalesce(function, thread_id), 'idle') AS place
+    FROM compile_threads CROSS JOIN thread_activity USING (thread_id)),
+
+peers AS (
+    SELECT dump_id, place, iif(row_number() OVER busiest = 1, lead(most) OVER busiest,
+                               first_value(most) OVER busiest) AS peer_seconds
+    FROM (SELECT dump_id, place, max(cpu_seconds) AS most FROM placed GROUP BY dump_id, place)
+    WINDOW busiest AS (PARTITION BY dump_id ORDER BY most DESC)),
 
 suspects AS (
-    SELECT jit.*, threads.cpu_line, threads.native_stack_id, activity.function,
-           activity.input_line AS frame_line, dumps.uptime_seconds,
-           rest.cpu_seconds AS rest_cpu, rest.uptime_seconds AS rest_uptime,
-           jit.cpu_seconds - coalesce(rest.cpu_seconds, 0) AS busy_seconds,
-           peer_seconds,
-           EXISTS (SELECT 1 FROM compiler_waits WHERE dump_id = jit.dump_id) AS is_awaited,
-           progress.cpu_gained, progress.elapsed_seconds,
-           before.dump_id AS earlier_dump_id, before.cpu_line AS earlier_cpu_line,
-           (progress.cpu_share >= 0.8 AND progress.elapsed_seconds >= 5
-            AND threads.state = 'running' AND before.state = 'running'
-            AND shared_frames(threads.native_stack_id, before.native_stack_id)
-                >= (SELECT max(max(frame_count - capture_frames) - 2, 1) FROM stacks
-                    WHERE id IN (threads.native_stack_id, before.native_stack_id))) IS 1 AS has_stayed
-    FROM compile_threads AS jit
-    CROSS JOIN latest_threads USING (thread_id)
-    CROSS JOIN threads ON threads.id = jit.thread_id
-    CROSS JOIN dumps ON dumps.id = jit.dump_id
-    CROSS JOIN thread_activity AS activity USING (thread_id)
-    LEFT JOIN thread_progress AS progress USING (thread_id)
-    LEFT JOIN threads AS before ON before.id = progress.previous_id
-    LEFT JOIN (SELECT identity, max(cpu_seconds) AS cpu_seconds, uptime_seconds
-               FROM rests JOIN dumps ON id = dump_id GROUP BY identity) AS rest
-        ON rest.identity = jit.identity
-    LEFT JOIN (SELECT dump_id, max(cpu_seconds) AS peer_seconds
-               FROM compile_threads WHERE NOT is_compiling GROUP BY dump_id) AS peers
-        ON peers.dump_id = jit.dump_id
-    WHERE jit.is_compiling),
-
-weighed AS (
-    SELECT *,
-           busy_seconds >= :min_cpu_s
-                           + :uptime_share * coalesce(uptime_seconds - coalesce(rest_uptime, 0), 0)
-               AND (rest_cpu NOT NULL OR cpu_seconds >= :peer_ratio * coalesce(peer_seconds, 0))
+    SELECT placed.*, stays.*, cpu_line, uptime_seconds, peer_seconds, unpaused_cpu,
+           vm_state NOT NULL OR native_stack_id NOT NULL OR category IS NULL AS shows_state,
+           placed.cpu_seconds - coalesce(rest_cpu, 0) AS busy_seconds,
+           placed.cpu_seconds - coalesce(rest_cpu, 0)
+               >= :min_cpu_s + :uptime_share * coalesce(uptime_seconds - coalesce(rest_uptime, 0), 0)
+           AND (rest_cpu NOT NULL OR placed.cpu_seconds >= :peer_ratio * coalesce(peer_seconds, 0))
                AS is_excessive,
-           has_stayed AND cpu_gained >= :min_stuck_s AS is_stuck
-    FROM suspects),
+           stayed_seconds >= 5 AS has_stayed,
+           stayed_cpu >= :min_stuck_s OR unpaused_cpu >= :min_cpu_s AS is_stuck,
+           EXISTS (SELECT 1 FROM compiler_waits WHERE dump_id = placed.dump_id) AS is_awaited
+    FROM placed
+    JOIN stays ON stays.last_id = placed.thread_id
+    JOIN (SELECT last_id, max(cpu_gained) AS unpaused_cpu FROM streaks GROUP BY last_id) USING (last_id)
+    JOIN peers USING (dump_id, place)
+    JOIN threads ON threads.id = placed.thread_id
+    JOIN dumps ON dumps.id = placed.dump_id
+    LEFT JOIN rests ON rests.identity = placed.identity),
 
-verdicts AS (
+verdicts AS MATERIALIZED (
     SELECT *,
            CASE WHEN is_excessive AND has_stayed THEN 'error'
                 WHEN is_excessive OR is_stuck THEN iif(is_awaited, 'error', 'warning')
-                ELSE iif(is_awaited, 'warning', 'note') END AS severity
-    FROM weighed
-    WHERE busy_seconds >= :min_cpu_s OR is_stuck)
+                ELSE iif(is_awaited AND busy_seconds >= :min_cpu_s, 'warning', 'note') END AS severity
+    FROM suspects
+    WHERE busy_seconds >= :min_cpu_s OR is_stuck OR unpaused_cpu >= :min_stuck_s)
 
-SELECT verdicts.thread_id, stopper.thread_id AS victim_id, identity AS key, severity,
-       iif(severity = 'error' OR is_stuck OR (is_excessive AND uptime_seconds NOT NULL),
+SELECT verdicts.thread_id, waiter.thread_id AS victim_id, verdicts.identity AS key, severity,
+       iif(severity = 'error' OR (is_stuck AND has_stayed)
+               OR (is_excessive AND uptime_seconds NOT NULL AND shows_state),
            'likely', 'possible') AS confidence,
-       format('%s has used %s of CPU and is still compiling', thread_label(verdicts.thread_id),
-              format_duration(cpu_seconds))
+       format('%s has used %s of CPU and %s compiling', thread_label(verdicts.thread_id),
+              format_duration(verdicts.cpu_seconds), iif(shows_state, 'is still', 'may still be'))
        || CASE WHEN has_stayed
-                   THEN format(', at the same place as %s before', format_duration(elapsed_seconds))
+                   THEN format(', at the same place as %s before', format_duration(stayed_seconds))
+               WHEN unpaused_cpu >= :min_stuck_s
+                   THEN format(', the last %s of it with no pause', format_duration(unpaused_cpu))
                WHEN is_excessive
                    THEN coalesce(', in a JVM that is ' || format_duration(uptime_seconds) || ' old', '')
-               WHEN cpu_seconds < :peer_ratio * peer_seconds
-                   THEN format(', but an idle peer has used %s', format_duration(peer_seconds))
+               WHEN verdicts.cpu_seconds < :peer_ratio * peer_seconds
+                   THEN format(', but a peer has used %s', format_duration(peer_seconds))
                ELSE format(', which an uptime of %s may explain', format_duration(uptime_seconds))
           END AS message,
-       iif(has_stayed, cite(earlier_dump_id, earlier_cpu_line), '')
-       || cite(verdicts.dump_id, cpu_line) || cite(verdicts.dump_id, frame_line, function)
-       || cite(stopper.dump_id, stopper.input_line,
-               format('%s waits for the compile threads', thread_label(stopper.thread_id)))
-           AS evidence,
+       cite(first.dump_id, first.cpu_line) || cite(verdicts.dump_id, verdicts.cpu_line)
+       || cite(verdicts.dump_id, frame_line, function)
+       || cite(waiter.dump_id, waiter.input_line,
+               format('%s waits for the compiler', thread_label(waiter.thread_id))) AS evidence,
+       iif(has_stayed AND severity <> 'note',
+           'Keep a system core for the JIT''s maintainers. -Xjit:verbose={compileStart} names the '
+           || 'method, and -Xjit:exclude avoids it.', NULL) AS advice,
        -- Offsets move between builds, so only a named function tells one such hang from another.
        iif(function GLOB '*+0x*', '', coalesce(function, '')) AS signature
 FROM verdicts
-LEFT JOIN compiler_waits AS stopper ON stopper.dump_id = verdicts.dump_id AND purpose = 'stop';
+JOIN threads AS first ON first.id = first_id
+LEFT JOIN compiler_waits AS waiter ON waiter.dump_id = verdicts.dump_id AND purpose = 'compile';
 
 -- The inputs below are synthetic.
 
@@ -140,7 +176,7 @@ LEFT JOIN compiler_waits AS stopper ON stopper.dump_id = verdicts.dump_id AND pu
 --| 3XMCPUTIME CPU usage total: 3600 secs
 
 -- test: an idle peer has used as much
--- expect: an idle peer has used 50 min
+-- expect: a peer has used 50 min
 -- expect-severity: note
 --| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
 --| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
@@ -221,3 +257,116 @@ LEFT JOIN compiler_waits AS stopper ON stopper.dump_id = verdicts.dump_id AND pu
 --| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
 --| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
 --| 3XMCPUTIME CPU usage total: 170 secs
+
+-- test: short intervals at one place add up
+-- expect: at the same place as 1 min 30 s before
+-- expect-severity: warning
+-- expect-confidence: likely
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 20 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 50 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:01:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 80 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:01:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 110 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+
+-- test: a thread that gets little of a processor, and never moves
+-- expect: at the same place
+-- expect-severity: error
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3000 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3006 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+
+-- test: no stacks, but no pause either, however old the JVM
+-- expect: the last 11 min of it with no pause
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CISTARTTIME JVM start time: 2024/04/01 at 10:00:00
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3000 secs
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:11:01
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CISTARTTIME JVM start time: 2024/04/01 at 10:00:00
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3660 secs
+
+-- test: peers that are as busy at other places
+-- expect: Thread-000 .* a peer has used 15 min
+-- expect-severity: note
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 910 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 3XMTHREADINFO "JIT Compilation Thread-001" J9VMThread:0xA1, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA1, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 900 secs
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+
+-- test: two threads that are stuck at one place
+-- expect: Thread-001
+-- expect-severity: warning
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3600 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 3XMTHREADINFO "JIT Compilation Thread-001" J9VMThread:0xA1, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA1, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3500 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+
+-- test: a suspended thread, of which only the header and CPU time were kept
+-- expect-none
+--| 3XMTHREADINFO "JIT Compilation Thread-1 Suspended" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 900 secs

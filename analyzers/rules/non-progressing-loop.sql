@@ -3,98 +3,151 @@
 -- severity: warning
 -- needs: dump_intervals, cpu_times
 -- param: min_cpu_share = 0.5
+-- param: min_note_share = 0.2
 -- param: moving_frames = 3
--- param: dispatchers = (?i)\.(run|call|invoke|exec|dispatch|process|handle|serv|on[A-Z]|do(Get|Post|Filter|Exec|Run))\w*$
--- param: event_loops = Selector|EventLoop|Poller|Reactor|Muxer
+-- param: dispatchers = (?i)\.(run|call|invoke|exec|dispatch|process|handle|serv|lambda\$|on(?-i:[A-Z])|do(Get|Post|Filter|Exec|Run))[\w$]*$
+-- param: event_loops = EventLoop|Reactor\w*\.|Muxer\.|Poller\.|Selector\w*\.(run|poll|select|process)
 --
 -- Between dumps, up to the last, the thread used min_cpu_share of a processor, and its stack
 -- changed only in the class library and in the innermost moving_frames of other code. It is
 -- progressing if the frame that stayed is one of the dispatchers and has called something else
--- since, or belongs to one of the event_loops. A thread that started since the dump before has no
--- stack to compare, so its CPU time alone makes it a possible loop.
+-- since, or if it runs one of the event_loops and has moved at all. A thread that started since the
+-- dump before has no stack to compare, so its CPU time alone makes it a possible loop.
+--
+-- Weaker signs are notes: three dumps at one place with only min_note_share, or in input or
+-- output; and a thread that was idle in the dump before and has hardly paused since.
 --
 -- advice: Read the loop in that function, and what is meant to end it. Another javacore in a
 --   minute shows whether the thread is still there.
 -- false-positives: A long computation, or a worker whose requests all spend their time in one
---   function, looks the same. Loops in more threads than twice the processors get too small a share.
+--   function, looks the same.
 
 WITH RECURSIVE
 busy AS MATERIALIZED (
-    SELECT progress.*, now.java_stack_id AS stack_id, before.java_stack_id AS earlier_stack_id,
-           shared_frames(now.java_stack_id, coalesce(before.java_stack_id, now.java_stack_id)) AS shared
+    SELECT progress.thread_id, elapsed_seconds, cpu_gained, cpu_share, now.java_stack_id AS stack_id,
+           -- An idle stack says nothing of the work that followed, so a stay starts after it.
+           iif(was.is_idle, NULL, previous_id) AS previous_id,
+           iif(was.is_idle, NULL, before.java_stack_id) AS earlier_stack_id,
+           was.is_idle IS 1 AS was_idle,
+           doing.activity <> 'running' OR (was.activity <> 'running' AND NOT was.is_idle) IS 1
+               AS is_in_io,
+           (now.name <> before.name) IS 1 AS is_renamed
     FROM thread_progress AS progress
     CROSS JOIN threads AS now ON now.id = progress.thread_id
+    CROSS JOIN thread_activity AS doing ON doing.thread_id = now.id
     LEFT JOIN threads AS before ON before.id = previous_id
+    LEFT JOIN (SELECT thread_id, activity, is_idle FROM thread_activity
+               WHERE thread_id IN (SELECT previous_id FROM thread_progress
+                                   WHERE cpu_share >= min(:min_cpu_share, :min_note_share))) AS was
+        ON was.thread_id = previous_id
     -- No thread can use more than one processor: such a one is older than it seems.
-    WHERE cpu_share >= :min_cpu_share AND cpu_gained <= 1.1 * elapsed_seconds + 1
-      AND now.java_stack_id NOT NULL AND (previous_id IS NULL OR before.java_stack_id NOT NULL)
-      AND NOT EXISTS (SELECT 1 FROM thread_activity
-                      WHERE thread_id IN (now.id, before.id) AND activity <> 'running')),
+    WHERE cpu_share >= min(:min_cpu_share, :min_note_share)
+      AND cpu_gained <= 1.1 * elapsed_seconds + 1
+      AND now.state = 'running' AND NOT doing.is_idle
+      AND now.java_stack_id NOT NULL AND (previous_id IS NULL OR before.java_stack_id NOT NULL)),
 
 -- Each frame of those stacks, by its height: 1 is outermost.
 levels AS MATERIALIZED (
-    SELECT stack_id, frame_count - depth AS height, line_offset, function, source, is_library
+    SELECT stack_id, frame_count - depth AS height, depth, line_offset, function, source, is_library
     FROM stacks
     CROSS JOIN stack_frames ON stack_id = stacks.id
     CROSS JOIN places USING (location_id)
     WHERE stacks.id IN (SELECT stack_id FROM busy UNION SELECT earlier_stack_id FROM busy)),
 
+compared AS MATERIALIZED (
+    SELECT *, shared_frames(stack_id, coalesce(earlier_stack_id, stack_id)) AS shared FROM busy),
+
 changes AS (
-    SELECT busy.*,
-           (SELECT function FROM levels WHERE stack_id = busy.stack_id AND height = shared) AS caller,
+    SELECT compared.*,
+           (SELECT function FROM levels WHERE stack_id = compared.stack_id AND height = shared)
+               AS caller,
            (SELECT count(DISTINCT function) FROM levels
-            WHERE stack_id IN (busy.stack_id, earlier_stack_id) AND height = shared + 1) AS callees,
+            WHERE stack_id IN (compared.stack_id, earlier_stack_id) AND height = shared + 1) > 1
+               AS has_other_callee,
            max((SELECT count(*) FROM levels
-                WHERE stack_id = busy.stack_id AND height > shared AND NOT is_library),
+                WHERE stack_id = compared.stack_id AND height > shared AND NOT is_library),
                (SELECT count(*) FROM levels
-                WHERE stack_id = earlier_stack_id AND height > shared AND NOT is_library)) AS moved
-    FROM busy),
+                WHERE stack_id = earlier_stack_id AND height > shared AND NOT is_library)) AS moved,
+           EXISTS (SELECT 1 FROM levels
+                   WHERE stack_id IN (compared.stack_id, earlier_stack_id)
+                     AND function REGEXP :event_loops) AS runs_event_loop
+    FROM compared),
 
 stays AS MATERIALIZED (
-    SELECT * FROM changes
-    WHERE moved <= :moving_frames AND NOT (moved > 0 AND callees > 1 AND caller REGEXP :dispatchers)),
+    SELECT *, (moved > 0 AND has_other_callee) OR is_renamed OR runs_event_loop AS may_be_serving
+    FROM changes
+    WHERE moved <= :moving_frames
+      AND NOT (moved > 0 AND has_other_callee AND caller REGEXP :dispatchers)
+      AND NOT (runs_event_loop AND stack_id IS NOT earlier_stack_id)),
 
 -- From each thread's last sighting backwards, for as long as it stayed.
-streaks (last_id, thread_id, previous_id, shared, elapsed_seconds, cpu_gained, intervals) AS (
-    SELECT thread_id, thread_id, previous_id, shared, elapsed_seconds, cpu_gained, 1
+streaks AS (
+    SELECT thread_id AS last_id, thread_id, previous_id, shared, elapsed_seconds, cpu_gained,
+           is_in_io, may_be_serving, was_idle, 1 + (previous_id NOT NULL) AS sightings
     FROM stays CROSS JOIN latest_threads USING (thread_id)
     UNION ALL
     SELECT last_id, stays.thread_id, stays.previous_id, min(streaks.shared, stays.shared),
            streaks.elapsed_seconds + stays.elapsed_seconds, streaks.cpu_gained + stays.cpu_gained,
-           intervals + 1
-    FROM streaks JOIN stays ON stays.thread_id = streaks.previous_id),
+           streaks.is_in_io OR stays.is_in_io, streaks.may_be_serving OR stays.may_be_serving, 0,
+           sightings + 1
+    FROM streaks JOIN stays ON stays.thread_id = streaks.previous_id
+    WHERE stays.previous_id NOT NULL),
 
-loops AS (
-    SELECT last_id, coalesce(previous_id, thread_id) AS first_id, shared, elapsed_seconds, cpu_gained,
-           max(intervals) + (previous_id NOT NULL) AS sightings
-    FROM streaks GROUP BY last_id)
+graded AS (
+    SELECT *, CASE WHEN was_idle THEN iif(cpu_gained >= 0.9 * elapsed_seconds AND NOT is_in_io, 1, 0)
+                   WHEN cpu_gained >= :min_cpu_share * elapsed_seconds AND NOT is_in_io THEN 2
+                   ELSE sightings >= 3 END AS grade
+    FROM streaks
+    WHERE elapsed_seconds >= 5),
 
-SELECT last.id AS thread_id, last.identity AS key,
-       iif(sightings > 2 OR (sightings = 2 AND cpu_gained >= 0.9 * elapsed_seconds),
+-- For each thread the longest of its gravest streaks, and the innermost frame that all its stacks
+-- share: outside the class library, if it has any such frame.
+loops AS MATERIALIZED (
+    SELECT best.*, last.dump_id, last.cpu_line, last.java_stack_line + site.line_offset AS frame_line,
+           site.function, site.source, site.height
+    FROM (SELECT *, row_number() OVER (PARTITION BY last_id ORDER BY grade DESC, sightings DESC) AS rank
+          FROM graded WHERE grade > 0) AS best
+    JOIN threads AS last ON last.id = last_id
+    JOIN stack_summaries AS summary ON summary.stack_id = last.java_stack_id
+    JOIN levels AS site
+        ON site.stack_id = last.java_stack_id
+       AND site.height = (SELECT max(height) FROM levels
+                          WHERE stack_id = last.java_stack_id AND height <= shared
+                            AND (summary.is_library OR NOT is_library))
+    WHERE rank = 1 AND NOT site.function REGEXP :event_loops
+      AND NOT (summary.is_library
+               AND (sightings = 1 OR site.depth > :moving_frames OR site.function REGEXP :dispatchers))),
+
+-- Threads that loop in one function are one problem.
+crowds AS (
+    SELECT dump_id, function, count(*) AS size FROM loops GROUP BY dump_id, function)
+
+SELECT last_id AS thread_id, wait_chains.thread_id AS victim_id, loops.function AS key,
+       iif(grade = 2, 'warning', 'note') AS severity,
+       iif(grade = 2 AND NOT may_be_serving
+               AND (sightings > 2 OR (sightings = 2 AND cpu_gained >= 0.9 * elapsed_seconds)),
            'likely', 'possible') AS confidence,
-       iif(sightings = 1,
-           format('%s may be looping in %s%s: it started within the last %s and has used %s of CPU',
-                  thread_label(last.id), site.function, site.source, format_duration(elapsed_seconds),
-                  format_duration(cpu_gained)),
-           format('%s seems to be looping in %s%s: it is there in %d dumps and used %s of CPU in %s',
-                  thread_label(last.id), site.function, site.source, sightings,
-                  format_duration(cpu_gained), format_duration(elapsed_seconds))) AS message,
+       format('%s %s looping in %s%s: ', thread_label(last_id),
+              iif(grade = 2 AND sightings > 1 AND NOT may_be_serving, 'seems to be', 'may be'),
+              loops.function, source)
+       || format(CASE WHEN was_idle THEN 'it was idle %s before, and has since used %s of CPU'
+                      WHEN sightings = 1 THEN 'it started within the last %s and has used %s of CPU'
+                      ELSE 'it is there in ' || sightings || ' dumps over %s, and used %s of CPU' END,
+                 format_duration(elapsed_seconds), format_duration(cpu_gained))
+       || CASE size WHEN 1 THEN ''
+                    WHEN 2 THEN '; 1 more thread is busy there too'
+                    ELSE format('; %d more threads are busy there too', size - 1) END AS message,
        cite(first.dump_id, first.cpu_line)
        || cite(first.dump_id, first.java_stack_line + (SELECT line_offset FROM levels
                                                        WHERE stack_id = first.java_stack_id
-                                                         AND height = site.height))
-       || cite(last.dump_id, last.cpu_line)
-       || cite(last.dump_id, last.java_stack_line + site.line_offset) AS evidence,
-       site.function AS signature
+                                                         AND height = loops.height))
+       || cite(loops.dump_id, loops.cpu_line) || cite(loops.dump_id, frame_line) AS evidence,
+       loops.function AS signature
 FROM loops
-JOIN threads AS last ON last.id = last_id
-JOIN threads AS first ON first.id = first_id
--- The innermost frame outside the class library that all the stacks share.
-JOIN levels AS site
-    ON site.stack_id = last.java_stack_id
-   AND site.height = (SELECT max(height) FROM levels
-                      WHERE stack_id = last.java_stack_id AND height <= shared AND NOT is_library)
-WHERE elapsed_seconds >= 5 AND NOT site.function REGEXP :event_loops;
+JOIN crowds USING (dump_id, function)
+JOIN threads AS first ON first.id = coalesce(loops.previous_id, loops.thread_id)
+LEFT JOIN wait_chains ON wait_chains.root_id = last_id
+ORDER BY sightings DESC, last_id;
 
 -- The inputs below are synthetic.
 
@@ -120,7 +173,7 @@ WHERE elapsed_seconds >= 5 AND NOT site.function REGEXP :event_loops;
 --| 4XESTACKTRACE at java/util/concurrent/ThreadPoolExecutor.runWorker(Pool.java:9)
 
 -- test: the innermost frames move
--- expect: looping in app.Solver.solve .* 3 dumps and used 40 s of CPU in 1 min
+-- expect: looping in app.Solver.solve .* 3 dumps over 1 min, and used 40 s of CPU
 --| 1TISIGINFO Dump Event "user" (00004000) received
 --| 1TIDATETIME Date: 2024/05/01 at 10:00:00
 --| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
@@ -262,3 +315,129 @@ WHERE elapsed_seconds >= 5 AND NOT site.function REGEXP :event_loops;
 --| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
 --| 3XMCPUTIME CPU usage total: 50 secs
 --| 4XESTACKTRACE at java/lang/Thread.sleep(Native Method)
+
+-- test: calls that differ may be requests
+-- expect: ^w may be looping
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at app/A.a(A.java:1)
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 39 secs
+--| 4XESTACKTRACE at app/B.b(B.java:1)
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+
+-- test: two threads in one function
+-- expect: 1 more thread is busy there too$
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 3XMTHREADINFO "x" J9VMThread:0x2, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 39 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 3XMTHREADINFO "x" J9VMThread:0x2, state:R
+--| 3XMCPUTIME CPU usage total: 39 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+
+-- test: a stack that is all class library
+-- expect: looping in java.util.HashMap.getNode
+-- expect-severity: warning
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at java/util/HashMap.getNode(HashMap.java:5)
+--| 4XESTACKTRACE at java/lang/Thread.run(Thread.java:8)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 40 secs
+--| 4XESTACKTRACE at java/util/HashMap.getNode(HashMap.java:5)
+--| 4XESTACKTRACE at java/lang/Thread.run(Thread.java:8)
+
+-- test: three dumps at one place, with a third of a processor
+-- expect: 3 dumps
+-- expect-severity: note
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 20 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:01:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 30 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+
+-- test: a thread that was idle and has not paused since
+-- expect: it was idle 30 s before
+-- expect-severity: note
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at java/lang/Thread.sleep(Native Method)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 39 secs
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+
+-- test: an event loop that is at different lines
+-- expect-none
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at net/Channel.read(Channel.java:10)
+--| 4XESTACKTRACE at net/NioEventLoop.run(NioEventLoop.java:5)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 39 secs
+--| 4XESTACKTRACE at net/Channel.read(Channel.java:14)
+--| 4XESTACKTRACE at net/NioEventLoop.run(NioEventLoop.java:5)

@@ -40,7 +40,7 @@ orphans AS MATERIALIZED (
     GROUP BY lock_id)
 
 SELECT format('%s of %s', lock_name, owner_name) AS key,
-       owner_thread_id AS thread_id, thread_id AS victim_id, lock_id,
+       owner_thread_id AS thread_id, victim_id, lock_id,
        iif(may_be_virtual, 'note', 'error') AS severity,
        iif(may_be_virtual, 'possible', 'likely') AS confidence,
        format('%s %s for %s, whose owner %s%s', names, iif(waiter_count = 1, 'waits', 'wait'),
@@ -52,6 +52,9 @@ SELECT format('%s of %s', lock_name, owner_name) AS key,
        format('%s in %s', lock_name, function) AS signature
 FROM waiters
 JOIN orphans USING (lock_id)
+JOIN (SELECT thread_id, thread_id AS victim_id FROM waiters
+      UNION ALL
+      SELECT root_id, thread_id FROM wait_chains) USING (thread_id)
 ORDER BY thread_id;
 
 -- The inputs below are synthetic.

@@ -12,7 +12,7 @@ WITH faults AS (
     WINDOW by_file AS (PARTITION BY file))
 
 SELECT dump_id, file AS key, 'proved' AS confidence,
-       format('%s is %s; the rest was read', iif(file = '-', 'Standard input', base_name(file)),
+       format('%s is %s; all that could be read was used', iif(file = '-', 'Standard input', base_name(file)),
               CASE WHEN total = 1 THEN iif(has_cut, 'cut short', 'damaged in 1 place')
                    WHEN has_cut THEN 'cut short and damaged'
                    ELSE format('damaged in %d places', total) END) AS message,

@@ -11,9 +11,11 @@ WITH kinds (activity, is_idle, functions) AS (VALUES
     ('waiting for work', 1, '[
         "java.util.concurrent.ThreadPoolExecutor.getTask",
         "java.util.concurrent.ForkJoinPool.awaitWork",
+        "java.util.concurrent.ArrayBlockingQueue.poll",
         "java.util.concurrent.ArrayBlockingQueue.take",
         "java.util.concurrent.DelayQueue.take",
         "java.util.concurrent.LinkedBlockingDeque.takeFirst",
+        "java.util.concurrent.LinkedBlockingQueue.poll",
         "java.util.concurrent.LinkedBlockingQueue.take",
         "java.util.concurrent.LinkedTransferQueue.take",
         "java.util.concurrent.PriorityBlockingQueue.take",
@@ -37,6 +39,9 @@ WITH kinds (activity, is_idle, functions) AS (VALUES
         "sun.nio.ch.ServerSocketChannelImpl.accept",
         "sun.nio.ch.ServerSocketChannelImpl.accept0",
         "org.apache.tomcat.jni.Socket.accept"]'),
+    ('waiting for a datagram', 1, '[
+        "java.net.DatagramSocket.receive",
+        "sun.nio.ch.DatagramChannelImpl.receive"]'),
     ('in a selector', 1, '[
         "sun.nio.ch.SelectorImpl.select",
         "sun.nio.ch.SelectorImpl.selectNow",
@@ -81,8 +86,6 @@ WITH kinds (activity, is_idle, functions) AS (VALUES
     ('reading from a socket', 0, '[
         "java.net.SocketInputStream.socketRead",
         "java.net.SocketInputStream.socketRead0",
-        "java.net.DatagramSocket.receive",
-        "sun.nio.ch.DatagramChannelImpl.receive",
         "sun.nio.ch.NioSocketImpl.implRead",
         "sun.nio.ch.SocketChannelImpl.read",
         "sun.nio.ch.SocketDispatcher.read0"]'),
@@ -184,3 +187,13 @@ SELECT thread_id AS thread_id,  -- the thread
        activity AS activity     -- how it waits
 FROM thread_activity
 WHERE is_idle;
+
+CREATE TEMP TABLE shared_names (
+    -- Names that several threads of one dump have, so that thread_label() adds an id to them.
+    dump_id INTEGER,            -- the dump
+    name TEXT,                  -- the name
+    PRIMARY KEY (dump_id, name)
+) WITHOUT ROWID;
+
+INSERT INTO shared_names
+SELECT dump_id, name FROM threads WHERE name NOT NULL GROUP BY dump_id, name HAVING count(*) > 1;

@@ -8,7 +8,8 @@ CREATE TEMP TABLE dump_series (
     previous_id INTEGER,        -- the dump before
     next_id INTEGER,            -- the dump after
     elapsed_seconds REAL,       -- time since the dump before
-    is_superseded INTEGER NOT NULL  -- 1 if a later dump lists all threads
+    is_superseded INTEGER NOT NULL,  -- 1 if a later dump lists all threads
+    next_is_complete INTEGER NOT NULL  -- 1 if the dump after lists all threads and all locks
 );
 
 INSERT INTO dump_series
@@ -20,7 +21,8 @@ WITH ranked AS (
 SELECT id, process_id, row_number() OVER series, lag(id) OVER series, lead(id) OVER series,
        coalesce(nullif(uptime_seconds - lag(uptime_seconds) OVER series, 0),
                 round((julianday(taken_at) - julianday(lag(taken_at) OVER series)) * 86400, 3)),
-       coalesce(max(threads_complete) OVER latest_first, 0)
+       coalesce(max(threads_complete) OVER latest_first, 0),
+       coalesce(lead(threads_complete AND locks_complete) OVER series, 0)
 FROM ranked
 WHERE copy = 1
 -- Uptime first, because local time can be set back.
@@ -28,7 +30,7 @@ WINDOW series AS (PARTITION BY process_id ORDER BY uptime_seconds, taken_at),
        latest_first AS (PARTITION BY process_id ORDER BY uptime_seconds DESC, taken_at DESC
                         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING);
 
-INSERT OR IGNORE INTO dump_series SELECT id, process_id, NULL, NULL, NULL, NULL, 1 FROM dumps;
+INSERT OR IGNORE INTO dump_series SELECT id, process_id, NULL, NULL, NULL, NULL, 1, 0 FROM dumps;
 
 CREATE TEMP TABLE thread_progress (
     -- What a thread did since the dump before. A thread has a row if it is in both dumps, or is
@@ -53,6 +55,19 @@ CROSS JOIN dumps AS earlier ON earlier.id = series.previous_id
 CROSS JOIN threads AS now ON now.dump_id = series.dump_id AND now.listed
 LEFT JOIN threads AS before ON before.dump_id = earlier.id AND before.identity = now.identity
 WHERE before.listed OR (before.id IS NULL AND earlier.threads_complete);
+
+-- Of a thread that a cut dump names only under a lock, just the address is known.
+WITH unlisted AS MATERIALIZED (SELECT DISTINCT dump_id FROM threads WHERE NOT listed),
+partners AS MATERIALIZED (
+    SELECT threads.id, dump_id, address, listed
+    FROM dump_series JOIN threads USING (dump_id)
+    WHERE dump_id IN unlisted OR previous_id IN unlisted OR next_id IN unlisted)
+INSERT OR REPLACE INTO thread_progress
+SELECT now.id, now.dump_id, before.id, series.elapsed_seconds, NULL, NULL, NULL
+FROM partners AS now
+CROSS JOIN dump_series AS series USING (dump_id)
+CROSS JOIN partners AS before ON before.dump_id = series.previous_id AND before.address = now.address
+WHERE NOT (now.listed AND before.listed);
 
 CREATE INDEX temp.thread_progress_by_previous ON thread_progress (previous_id);
 

@@ -14,7 +14,7 @@ SELECT id, dump_id, identity, cpu_seconds,
        -- One that the dump has halted was at work. Older VMs give every one the state R.
        EXISTS (SELECT 1 FROM waits JOIN locks ON locks.id = lock_id
                WHERE thread_id = threads.id AND locks.name = 'Thread public flags mutex')
-       OR (state IS 'running'
+       OR (state IS 'running' AND (vm_state NOT NULL OR name NOT GLOB '* Suspended')
            AND NOT EXISTS (SELECT 1 FROM waits WHERE thread_id = threads.id)
            AND NOT EXISTS (SELECT 1 FROM frames
                            WHERE thread_id = threads.id AND NOT is_capture
@@ -29,19 +29,19 @@ CREATE TEMP TABLE compiler_waits (
     -- Threads that cannot go on until the compile threads yield.
     thread_id INTEGER PRIMARY KEY,  -- the waiting thread
     dump_id INTEGER NOT NULL,   -- the dump
-    purpose TEXT NOT NULL,      -- collect, or stop: the VM is stopping its compiler
+    purpose TEXT NOT NULL,      -- collect; or compile, if it waits for a method or to stop the JIT
     lock_id INTEGER,            -- the lock, if the dump lists the wait
     input_line INTEGER          -- the line that shows the wait
 );
 
 -- Compile threads share the class-unload mutex as readers, so it never has an owner.
 INSERT INTO compiler_waits
-SELECT thread_id, dump_id, iif(lock_name = 'JIT/GC class unload mutex', 'collect', 'stop'),
+SELECT thread_id, dump_id, iif(lock_name = 'JIT/GC class unload mutex', 'collect', 'compile'),
        lock_id, input_line
 FROM lock_waits
 WHERE lock_kind = 'system'
   AND (lock_name = 'JIT/GC class unload mutex'
-       OR (lock_name = 'JIT-CompilationQueueMonitor' AND kind = 'notify'))
+       OR (lock_name REGEXP '^JIT-(CompilationQueue|QueueSlot)Monitor' AND kind = 'notify'))
   AND NOT EXISTS (SELECT 1 FROM threads WHERE id = thread_id AND name GLOB 'JIT*');
 
 -- Without a list of locks, the collector's native stack shows the same.

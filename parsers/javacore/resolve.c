@@ -112,6 +112,10 @@ static void resolve_waits(struct resolver *resolver)
 static void resolve_deadlock_report(struct resolver *resolver)
 {
     struct parser *parser = resolver->parser;
+    /* A whole report ends by repeating a thread. A cut one leaves a step that lacks its end. */
+    if (parser->locks.next_step.waiter.name)
+        VECTOR_ADD(&parser->dump.arena, parser->locks.deadlock, parser->locks.next_step);
+
     VECTOR_FOR_EACH (step, parser->locks.deadlock) {
         struct thread *waiter = need_thread(resolver, &step->waiter);
         struct thread *owner = need_thread(resolver, &step->owner);
@@ -121,10 +125,12 @@ static void resolve_deadlock_report(struct resolver *resolver)
 
         int64_t line = step->waiter.input_line;
         waiter->reported_deadlock = (struct reported_deadlock){step->lock, owner, line};
-        offer_wait(waiter, step->lock, step->kind, line);
+        if (step->lock)
+            offer_wait(waiter, step->lock, step->kind, line);
 
         struct owner_claim claim = {step->lock, OWNER_OWNED, step->owner, FROM_DEADLOCK_REPORT};
-        VECTOR_ADD(&parser->dump.arena, parser->locks.owners, claim);
+        if (step->owner.name)
+            VECTOR_ADD(&parser->dump.arena, parser->locks.owners, claim);
     }
 }
 

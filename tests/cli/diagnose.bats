@@ -24,7 +24,7 @@ on_terminal() {
     contains "${lines[2]}" "stuck-compile.txt:78  libj9jit29.so+0x61f2a4"
     contains "${lines[3]}" "-> order-1 cannot collect garbage"
     contains "${lines[6]}" "   -> order-2 and order-3 wait for that collection"
-    contains "${lines[10]}" "Next: Take a second javacore"
+    contains "${lines[10]}" "Next: Take another javacore"
     contains "$output" "1 problem found."
     [ "$(wc -l <<<"$output")" -le 24 ]
 }
@@ -62,6 +62,14 @@ on_terminal() {
     done
     expect 1 --format json java-1.4.txt
     same "$(threads_of deadlock culprit)" left,right
+}
+
+@test "a deadlock in a cut dump and in a whole one is one finding, and has not cleared" {
+    sed '/^0SECTION *THREADS/,$d' deadlock.txt >cut.txt
+    sed 's/09:20:00/09:21:00/; s/nanotime: 2200/nanotime: 2260/' deadlock.txt >later.txt
+    expect 1 --format json cut.txt later.txt
+    same "$(problems) $(json '.findings[0].dump_ids')" "deadlock [1,2]"
+    lacks "$output" cleared
 }
 
 @test "a crash names the thread and the place" {

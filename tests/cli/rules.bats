@@ -56,6 +56,7 @@ write_example() {
 
 @test "--disable takes a rule or a family" {
     expect 0 --disable deadlock deadlock.txt
+    contains "$output" "Not checked: deadlock, deadlock.reported (disabled)."
     expect 1 --format json --disable long-compile --disable unreliable-evidence stuck-compile.txt
     same "$(json '[.findings[].rule]')" '["gc-blocked-by-compile","unowned-lock-waited"]'
     expect 2 --disable deadlok deadlock.txt

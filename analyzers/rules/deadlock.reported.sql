@@ -1,0 +1,54 @@
+-- rule: deadlock.reported
+-- title: The JVM reports a deadlock that the dump does not show whole
+-- severity: warning
+--
+-- The report may be cut short, or the threads' own entries may disagree with it.
+--
+-- advice: Get the whole javacore, or take another, to see the rest of the cycle.
+-- false-positives: If threads ran on during the dump, the JVM can report a cycle that soon broke.
+
+WITH members AS MATERIALIZED (
+    SELECT report.*, process_id, address
+    FROM reported_deadlocks AS report
+    JOIN threads ON threads.id = thread_id
+    JOIN dumps ON dumps.id = report.dump_id),
+
+unexplained AS MATERIALIZED (
+    SELECT * FROM members
+    WHERE (process_id, address) NOT IN (
+        SELECT process_id, coalesce(address, 0)
+        FROM (SELECT thread_id FROM wait_cycles
+              UNION ALL
+              SELECT thread_id FROM wait_chains WHERE cycle_id NOT NULL)
+        JOIN threads ON threads.id = thread_id
+        JOIN dumps ON dumps.id = threads.dump_id))
+
+SELECT 'reported' AS key, thread_id, input_line AS evidence,
+       iif(threads_complete, 'possible', 'likely') AS confidence,
+       format('The JVM reports a deadlock that involves %s, but the input does not show all of it',
+              names) AS message,
+       '' AS signature
+FROM unexplained
+JOIN dumps ON dumps.id = dump_id
+JOIN (SELECT dump_id, name_list(thread_label(thread_id)) AS names FROM unexplained GROUP BY dump_id)
+    USING (dump_id);
+
+-- The inputs below are synthetic.
+
+-- test: a report that is cut short
+-- expect: involves a and b,
+-- expect-severity: warning
+-- expect-confidence: likely
+--| 1LKDEADLOCK Deadlock detected !!!
+--| 2LKDEADLOCKTHR Thread "a" (0x1)
+--| 4LKDEADLOCKOBJ app/L@0x10
+--| 2LKDEADLOCKTHR Thread "b" (0x2)
+
+-- test: a whole report is for the rule `deadlock`
+-- expect-none
+--| 1LKDEADLOCK Deadlock detected !!!
+--| 2LKDEADLOCKTHR Thread "a" (0x1)
+--| 4LKDEADLOCKOBJ app/L@0x10
+--| 2LKDEADLOCKTHR Thread "b" (0x2)
+--| 4LKDEADLOCKOBJ app/L@0x20
+--| 2LKDEADLOCKTHR Thread "a" (0x1)
