@@ -69,11 +69,8 @@ static const char *guess_fault(const struct rule *rule, const struct error *erro
     if (!name || strncmp(error->message, "no such ", strlen("no such ")) != 0)
         return NULL;
 
-    const char *query = rule->text;
-    for (int line = 1; line < rule->query_line; line++)
-        query = strchr(query, '\n') + 1;
     const char *dot = strrchr(name, '.');
-    return strstr(query, dot ? dot + 1 : name + 1);
+    return strstr(rule->query, dot ? dot + 1 : name + 1);
 }
 
 static struct error *prepare_query(struct db *db, const struct rule *rule, struct query *rows)

@@ -207,6 +207,8 @@ static void add_wrapped_lines(struct reader *reader, struct buffer *value)
         struct slice name;
         if (slice_split(line, ":", &name, NULL) && find_key(slice_trim(name), true))
             return;
+        if (memchr(line.data, '\0', line.size)) /* left for read_line() to refuse */
+            return;
         if (value->size > 0)
             buffer_add_char(value, ' ');
         buffer_add_slice(value, slice_trim(line));
@@ -290,8 +292,10 @@ static struct error *read_line(struct reader *reader, struct slice line)
         return read_comment(reader, line);
 
     reader->in_first_block = false;
-    if (line.size > 0 && reader->keys_seen && !rule->query_line)
+    if (line.size > 0 && reader->keys_seen && !rule->query) {
+        rule->query = line.data;
         rule->query_line = reader->line;
+    }
     return NULL;
 }
 

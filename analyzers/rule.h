@@ -45,6 +45,7 @@ struct rule {
     enum severity severity;
     const char *advice;
     const char *false_positives;
+    const char *query; /* where it starts in `text` */
     int query_line;
     VECTOR(struct rule_reference) needs;
     VECTOR(struct rule_reference) after;

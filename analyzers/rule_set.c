@@ -140,6 +140,9 @@ struct error *rule_set_order(struct rule_set *set)
 {
     size_t count = set->rules.count;
     for (size_t i = 0; i < count; i++) {
+        /* It must not go down with a user's faulty replacement for a rule that it names. */
+        if (set->rules.items[i]->is_built_in)
+            continue;
         VECTOR_FOR_EACH (name, set->rules.items[i]->after) {
             struct error *unknown = rule_set_check_name(set, slice_of(name->name));
             if (unknown)

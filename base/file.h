@@ -17,7 +17,8 @@ MUST_CHECK struct error *file_read(const char *path, size_t max_size, struct buf
 /* Makes a file with these contents, and fails if the name is taken. */
 MUST_CHECK struct error *file_create(const char *path, struct slice contents);
 
-/* Makes or replaces a file. Links are followed, and a device or pipe is simply written to. */
+/* Makes or replaces a file. A link to a file is followed, and a device or pipe is simply written
+ * to. */
 MUST_CHECK struct error *file_replace(const char *path, struct slice contents);
 
 /* Called with a regular file and NULL, or with a path and the error that it gave. */

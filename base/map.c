@@ -13,7 +13,10 @@ struct map_entry {
 static uint64_t scramble(uint64_t key)
 {
     static const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    /* Its address differs in each run, so that a file cannot choose keys that collide. */
+    key += (uintptr_t)&golden_ratio;
     key = (key ^ key >> 32) * golden_ratio;
+    key = (key ^ key >> 29) * golden_ratio;
     return key ^ key >> 32;
 }
 

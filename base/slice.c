@@ -67,6 +67,13 @@ bool slice_split_last(struct slice text, const char *separator, struct slice *be
     return false;
 }
 
+struct slice slice_base_name(struct slice path)
+{
+    slice_split_last(path, "/", NULL, &path);
+    slice_split_last(path, "\\", NULL, &path);
+    return path;
+}
+
 bool slice_take_prefix(struct slice *text, const char *prefix)
 {
     if (!slice_starts_with(*text, prefix))

@@ -61,6 +61,9 @@ bool slice_split(struct slice text, const char *separator, struct slice *before,
 bool slice_split_last(struct slice text, const char *separator, struct slice *before,
                       struct slice *after);
 
+/* The last part of a Unix or Windows path. */
+struct slice slice_base_name(struct slice path);
+
 bool slice_take_prefix(struct slice *text, const char *prefix);
 bool slice_drop_suffix(struct slice *text, const char *suffix);
 

@@ -8,7 +8,8 @@
 #define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
-    UTF8_INVALID = -1
+    UTF8_INVALID = -1,
+    UTF8_MAX_SIZE = 4, /* of one character */
 };
 
 /* Consumes one character of a text that is not empty, or one byte if it gives UTF8_INVALID. */

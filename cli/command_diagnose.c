@@ -48,7 +48,6 @@ enum exit_status command_diagnose(struct options *options)
         .out = &out,
         .db = &investigation.db,
         .layout = output_layout(options),
-        .unread_count = investigation.unread_count,
         .has_failed_rule = investigation.has_failed_rule,
     };
     format->render(&report);

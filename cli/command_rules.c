@@ -30,7 +30,7 @@ static void work_release(struct work *work)
 static struct error *load_rules(struct work *work)
 {
     TRY(active_rules_load(&work->rules, work->options, &work->had_trouble));
-    TRY(case_open(&work->empty_case, NULL));
+    TRY(case_create(&work->empty_case));
     TRY(engine_prepare(&work->empty_case));
 
     VECTOR_FOR_EACH (entry, work->rules.rules) {

@@ -18,6 +18,8 @@ struct reading {
 
 static void fail_input(struct reading *reading, struct error *error)
 {
+    db_run(&reading->investigation->db, "INSERT INTO unread_inputs VALUES (?)",
+           VALUES(as_text(error->message)));
     terminal_complain(error);
     reading->investigation->unread_count++;
 }
@@ -47,10 +49,11 @@ static void visit_file(void *context, const char *path, struct error *error)
 
 static struct error *read_directory(struct reading *reading, const char *path)
 {
-    size_t count_before = reading->read_count;
+    const struct investigation *investigation = reading->investigation;
+    size_t count_before = reading->read_count + investigation->unread_count;
     reading->passed_over_count = 0;
     file_walk(path, visit_file, reading);
-    if (reading->read_count > count_before)
+    if (reading->read_count + investigation->unread_count > count_before)
         return NULL;
 
     size_t count = reading->passed_over_count;
@@ -90,7 +93,13 @@ static struct error *prepare(struct investigation *investigation)
         return error_new("no input was named; see 'triage --help'");
     TRY(output_check(options));
     TRY(active_rules_load(&investigation->rules, options, &investigation->has_failed_rule));
-    return case_open(&investigation->db, options->case_path);
+    if (options->case_path)
+        TRY(case_file_open(&investigation->file, options->case_path, &investigation->db));
+    else
+        TRY(case_create(&investigation->db));
+
+    db_execute(&investigation->db, "CREATE TEMP TABLE unread_inputs (message TEXT NOT NULL)");
+    return db_take_error(&investigation->db);
 }
 
 static struct error *analyse(struct investigation *investigation)
@@ -120,7 +129,7 @@ bool investigation_finish(struct investigation *investigation, struct slice resu
     bool had_trouble = investigation->unread_count > 0 || investigation->has_failed_rule;
     /* Saved first, because a reader that closes the pipe ends us. */
     if (options->case_path)
-        had_trouble |= terminal_complain(case_save(&investigation->db, options->case_path));
+        had_trouble |= terminal_complain(case_file_save(&investigation->file, &investigation->db));
     had_trouble |= terminal_complain(output_write(options->output_path, result));
     return !had_trouble;
 }
@@ -128,5 +137,6 @@ bool investigation_finish(struct investigation *investigation, struct slice resu
 void investigation_release(struct investigation *investigation)
 {
     db_close(&investigation->db);
+    case_file_close(&investigation->file);
     rule_set_release(&investigation->rules);
 }

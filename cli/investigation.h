@@ -3,13 +3,14 @@
 
 #include "analyzers/rule_set.h"
 #include "cli/options.h"
-#include "schema/db.h"
+#include "schema/case_file.h"
 
 struct investigation {
     const struct options *options;
     struct rule_set rules;
     struct db db;
-    size_t unread_count; /* inputs that could not be read */
+    struct case_file file;
+    size_t unread_count; /* inputs that could not be read; `unread_inputs` has the messages */
     bool has_failed_rule;
 };
 

@@ -9,11 +9,26 @@
 #include "base/memory.h"
 #include "parsers/input.h"
 
+static bool names_file(const char *path, const struct stat *file)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && file_is_same(&status, file);
+}
+
+static bool names_stream(const char *path, FILE *stream)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 && names_file(path, &status);
+}
+
 struct error *output_write(const char *path, struct slice text)
 {
-    if (path)
+    /* Replacing what /dev/stdout leads to would lose the log that it is appended to. */
+    FILE *stream = !path || names_stream(path, stdout) ? stdout : stderr;
+    if (stream == stderr && !names_stream(path, stderr))
         return file_replace(path, text);
-    if (fwrite(text.data, 1, text.size, stdout) != text.size || fflush(stdout) != 0)
+
+    if (fwrite(text.data, 1, text.size, stream) != text.size || fflush(stream) != 0)
         return error_from_errno("cannot write the output");
     return NULL;
 }
@@ -21,12 +36,6 @@ struct error *output_write(const char *path, struct slice text)
 struct layout output_layout(const struct options *options)
 {
     return options->output_path ? (struct layout){0} : terminal_layout(STDOUT_FILENO);
-}
-
-static bool names_file(const char *path, const struct stat *file)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && file_is_same(&status, file);
 }
 
 const char *output_option_naming(const struct options *options, const char *path)
@@ -75,8 +84,8 @@ struct error *output_check(const struct options *options)
         return error_new("%s: -o and --db name the same file", output);
 
     /* In "triage -o javacore.*", the shell makes the first javacore the output. */
-    if (exists && S_ISREG(file.st_mode) && input_is_evidence(output))
-        return error_new("%s: -o names a file that holds evidence, which is left untouched",
+    if (exists && S_ISREG(file.st_mode) && input_may_be_evidence(output))
+        return error_new("%s: -o names a file that may hold evidence, which is left untouched",
                          output);
     return NULL;
 }

@@ -7,7 +7,6 @@
 struct report {
     struct db *db;
     struct layout layout;
-    size_t unread_count; /* inputs that never reached the case */
     bool has_failed_rule;
     struct buffer *out;
 };

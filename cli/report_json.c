@@ -91,5 +91,6 @@ void report_as_json(struct report *report)
     add_list(report, "failed", TOP_INDENT,
              "SELECT rule, reason FROM rule_runs WHERE outcome = 'failed' ORDER BY rule",
              NO_VALUES);
+    add_list(report, "unread", TOP_INDENT, "SELECT message FROM unread_inputs", NO_VALUES);
     buffer_add(report->out, "\n}\n");
 }

@@ -26,6 +26,11 @@ static void add_query_lines(struct report *report, const char *sql)
         add_line(report, query_slice(&rows, 0));
 }
 
+static int64_t count_unread(struct db *db)
+{
+    return db_run(db, "SELECT count(*) FROM unread_inputs", NO_VALUES);
+}
+
 static void add_verdict(struct report *report)
 {
     struct db *db = report->db;
@@ -33,7 +38,7 @@ static void add_verdict(struct report *report)
                               "SELECT count(DISTINCT root_id) FROM stories"
                               " JOIN findings ON id = finding_id WHERE severity <> 'note'",
                               NO_VALUES);
-    bool is_partial = report->unread_count > 0 ||
+    bool is_partial = count_unread(db) > 0 ||
                       db_run(db,
                              "SELECT 1 FROM dumps"
                              " WHERE NOT threads_complete OR id IN (SELECT dump_id FROM damage)",
@@ -92,9 +97,9 @@ static void add_what_was_read(struct report *report)
               "thread", "threads");
     buffer_add_char(&line, '.');
 
-    if (report->unread_count > 0) {
+    if (count_unread(db) > 0) {
         buffer_add(&line, " Could not read ");
-        add_count(&line, (int64_t)report->unread_count, "other input.", "other inputs.");
+        add_count(&line, count_unread(db), "other input.", "other inputs.");
     }
     add_line(report, buffer_slice(&line));
 }

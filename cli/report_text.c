@@ -131,8 +131,7 @@ static void find_shared_names(struct page *page)
 static void add_place(struct page *page, struct buffer *place, const struct query *evidence)
 {
     struct slice file = query_slice(evidence, 0);
-    struct slice name = file;
-    slice_split_last(name, "/", NULL, &name);
+    struct slice name = slice_base_name(file);
     if (!map_get(&page->shared_names, hash_slice(0, name)))
         file = name;
 

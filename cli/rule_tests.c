@@ -56,7 +56,7 @@ static struct error *diagnose_test_input(struct db *db, const struct rule_set *s
         buffer_add_char(&input, '\n');
     }
 
-    TRY(case_open(db, NULL));
+    TRY(case_create(db));
     TRY(error_within(input_read_bytes(db, "the test's input", buffer_slice(&input)), "%s:%d",
                      rule->path, test->line));
     TRY(engine_prepare(db));

@@ -8,6 +8,7 @@
 enum {
     MAX_SYMBOL_SIZE = 2048,
     MAX_NAME_SIZE = 8192,
+    MAX_REFERENCES_WITH_PACK = 24,
 };
 
 struct name {
@@ -34,12 +35,29 @@ static bool try_demangle(const char *symbol, struct name *name)
     return cplus_demangle_v3_callback(symbol, DMGL_PARAMS, add_piece, name) != 0;
 }
 
+/* Such as "S_" and "S1A_". Names can look alike, which only errs on the safe side. */
+static size_t count_back_references(const char *symbol)
+{
+    size_t count = 0;
+    for (const char *at = symbol; (at = strchr(at, 'S')); at++)
+        count += at[1 + strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '_';
+    return count;
+}
+
+/* libiberty searches the whole expansion for a parameter pack, before it prints anything. */
+static bool is_too_costly(const char *symbol)
+{
+    bool has_pack = strstr(symbol, "Dp") || strstr(symbol, "sp") || strstr(symbol, "sZ") ||
+                    strstr(symbol, "sP");
+    return strlen(symbol) > MAX_SYMBOL_SIZE ||
+           (has_pack && count_back_references(symbol) > MAX_REFERENCES_WITH_PACK);
+}
+
 const char *demangle(struct arena *arena, struct slice symbol)
 {
     const char *copy = arena_copy(arena, symbol);
     struct name name;
-    if (!slice_starts_with(symbol, "_Z") || symbol.size > MAX_SYMBOL_SIZE ||
-        !try_demangle(copy, &name))
+    if (!slice_starts_with(symbol, "_Z") || is_too_costly(copy) || !try_demangle(copy, &name))
         return copy;
     return arena_copy(arena, (struct slice){name.text, name.size});
 }

@@ -66,15 +66,21 @@ static const struct unread_kind {
     {"SQLite format 3", "a SQLite database, but not a triage case"},
 };
 
+static const struct unread_kind *find_unread_kind(struct slice head)
+{
+    for (size_t i = 0; i < COUNT_OF(unread_kinds); i++) {
+        if (slice_starts_with(head, unread_kinds[i].magic))
+            return &unread_kinds[i];
+    }
+    return NULL;
+}
+
 static struct error *refuse_by_head(struct slice head)
 {
     if (head.size == 0)
         return error_unrecognised("is empty");
-    for (size_t i = 0; i < COUNT_OF(unread_kinds); i++) {
-        if (slice_starts_with(head, unread_kinds[i].magic))
-            return error_unrecognised("is %s", unread_kinds[i].explanation);
-    }
-    return NULL;
+    const struct unread_kind *kind = find_unread_kind(head);
+    return kind ? error_unrecognised("is %s", kind->explanation) : NULL;
 }
 
 static struct error *read_source(struct source *source, struct db *db)
@@ -103,19 +109,18 @@ struct error *input_read_bytes(struct db *db, const char *name, struct slice byt
     return error_within(read_source(&source, db), "%s", name);
 }
 
-static struct error *ignore_dump(UNUSED void *context, UNUSED struct dump *dump)
-{
-    return NULL;
-}
-
-bool input_is_evidence(const char *path)
+bool input_may_be_evidence(const char *path)
 {
     CLEANUP(source_close) struct source source;
+    CLEANUP(db_close) struct db scratch = {0};
     struct error *error = source_open(&source, path);
-    if (!error && !case_has_header(source_head(&source)))
-        error = javacore_read(&source, (struct dump_sink){ignore_dump, NULL});
+    if (!error)
+        error = case_create(&scratch);
+    if (!error)
+        error = read_source(&source, &scratch);
 
-    bool is_evidence = !error;
+    bool is_other =
+        error && error->kind == ERROR_UNRECOGNISED && !find_unread_kind(source_head(&source));
     error_free(error);
-    return is_evidence;
+    return !is_other;
 }

@@ -9,5 +9,5 @@ MUST_CHECK struct error *input_read(struct db *db, const char *path);
 /* The same for an input that is already in memory. */
 MUST_CHECK struct error *input_read_bytes(struct db *db, const char *name, struct slice bytes);
 
-/* Whether a file is a case or holds a dump. */
-bool input_is_evidence(const char *path);
+/* Whether a file holds a dump or a case, or is of a kind that could, such as an archive. */
+bool input_may_be_evidence(const char *path);

@@ -1,13 +1,7 @@
 #include "schema/case.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/memory.h"
 #include "schema/functions.h"
 
 extern const struct embedded_file schema_files[];
@@ -20,6 +14,24 @@ bool case_has_header(struct slice head)
 {
     return slice_starts_with(head, "SQLite format 3") &&
            slice_starts_with(slice_from(head, APPLICATION_ID_OFFSET), "TRIA");
+}
+
+static struct error *open_in_memory(struct db *db)
+{
+    TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
+    db_execute(db, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF");
+    functions_register(db);
+    return db_take_error(db);
+}
+
+struct error *case_create(struct db *db)
+{
+    TRY(open_in_memory(db));
+    db_execute(db, arena_format(&db->arena,
+                                "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                CASE_APPLICATION_ID, CASE_FORMAT_VERSION));
+    db_execute_files(db, schema_files);
+    return db_take_error(db);
 }
 
 static struct error *check_version(struct db *db)
@@ -36,82 +48,70 @@ static struct error *check_version(struct db *db)
     return NULL;
 }
 
-static struct error *create_in_memory(struct db *db)
+/* Not the text of its definition, whose comments may differ between releases. */
+static struct query describe_table(struct db *db, const char *table)
 {
-    TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
-    db_execute(db, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF; BEGIN");
-    db_execute(db, arena_format(&db->arena, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                CASE_APPLICATION_ID, CASE_FORMAT_VERSION));
-    db_execute_files(db, schema_files);
+    return query_open(
+        db,
+        "SELECT (SELECT group_concat(format('%s %s %d %d %d', name, type, \"notnull\","
+        "                                   pk, hidden)) FROM pragma_table_xinfo(?1))"
+        " || (SELECT count(*) FROM pragma_foreign_key_list(?1))"
+        " FROM sqlite_schema WHERE name = ?1 AND type = 'table' AND rootpage > 0",
+        VALUES(as_text(table)));
+}
+
+/* A view or a computed column in the place of one of ours could run for ever. */
+static struct error *check_tables(struct db *db)
+{
+    CLEANUP(db_close) struct db model;
+    TRY(case_create(&model));
+    CLEANUP(query_close)
+    struct query tables =
+        query_open(&model, "SELECT name FROM sqlite_schema WHERE type = 'table'", NO_VALUES);
+
+    while (query_next(&tables)) {
+        const char *table = query_text(&tables, 0);
+        CLEANUP(query_close) struct query wanted = describe_table(&model, table);
+        CLEANUP(query_close) struct query found = describe_table(db, table);
+        if (!query_next(&wanted) || !query_next(&found) ||
+            !slice_equals(query_slice(&found, 0), query_text(&wanted, 0))) {
+            TRY(db_take_error(db));
+            return error_new("the table '%s' is missing or has been altered", table);
+        }
+    }
+    return db_take_error(&model);
+}
+
+/* A row that was quietly left out could make a hung process look healthy. */
+static struct error *check_rows(struct db *db)
+{
+    CLEANUP(query_close) struct query pages = query_open(db, "PRAGMA quick_check(1)", NO_VALUES);
+    if (query_next(&pages) && !slice_equals(query_slice(&pages, 0), "ok"))
+        return error_new("%s", query_text(&pages, 0));
+
+    CLEANUP(query_close)
+    struct query orphans = query_open(db, "PRAGMA foreign_key_check", NO_VALUES);
+    if (query_next(&orphans)) {
+        return error_new("a row of '%s' refers to a missing row of '%s'", query_text(&orphans, 0),
+                         query_text(&orphans, 2));
+    }
     return db_take_error(db);
 }
 
-/* Looks before SQLite does, because even opening another program's database can change it. */
-static struct error *check_is_case(const char *path)
+static struct error *check_source(struct db *db)
 {
-    CLEANUP(descriptor_close) int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return error_from_errno("cannot add to it");
-
-    char head[CASE_HEADER_SIZE];
-    ssize_t size = pread(descriptor, head, sizeof(head), 0);
-    if (size < 0 || !case_has_header((struct slice){head, (size_t)size}))
-        return error_new("exists and is not a triage case, so it is left untouched");
-    return NULL;
-}
-
-static struct error *open_existing(struct db *db, const char *path)
-{
-    TRY(check_is_case(path));
-    TRY(db_open(db, path, SQLITE_OPEN_READWRITE));
-    TRY(check_version(db));
-    /* With no spilling, nothing reaches the file before the commit. */
-    db_execute(db, "PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF; BEGIN IMMEDIATE");
-    return db_take_error(db);
-}
-
-struct error *case_open(struct db *db, const char *path)
-{
-    if (path && (access(path, F_OK) == 0 || errno != ENOENT))
-        TRY(error_within(open_existing(db, path), "%s", path));
-    else
-        TRY(create_in_memory(db));
-
-    functions_register(db);
-    return db_take_error(db);
-}
-
-struct error *case_save(struct db *db, const char *path)
-{
-    db_execute(db, "COMMIT");
-    TRY(error_within(db_take_error(db), "cannot save %s", path));
-
-    bool is_in_memory = sqlite3_db_filename(db->handle, "main")[0] == '\0';
-    if (!is_in_memory)
-        return NULL;
-
-    sqlite3_int64 size;
-    unsigned char *image = sqlite3_serialize(db->handle, "main", &size, 0);
-    if (!image)
-        memory_exhausted();
-    struct error *error = file_create(path, (struct slice){(const char *)image, (size_t)size});
-    sqlite3_free(image);
-    return error;
-}
-
-static struct error *prepare_source(struct db *db)
-{
-    /* Only tables are copied, and a view in a table's place could run for ever. */
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    /* One transaction, so that the copy is consistent while another process adds. */
+    /* One transaction, so that what is checked is what is read. */
     db_execute(db, "BEGIN");
-    return check_version(db);
+    TRY(check_version(db));
+    TRY(error_within(check_tables(db), "the case is damaged"));
+    return error_within(check_rows(db), "the case is damaged");
 }
 
 struct error *case_open_source(struct db *db, const char *path)
 {
     TRY(db_open(db, path, SQLITE_OPEN_READONLY));
-    return prepare_source(db);
+    return check_source(db);
 }
 
 struct error *case_open_source_bytes(struct db *db, char *bytes, size_t size)
@@ -119,5 +119,38 @@ struct error *case_open_source_bytes(struct db *db, char *bytes, size_t size)
     TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
     db_check(db, sqlite3_deserialize(db->handle, "main", (unsigned char *)bytes, (int64_t)size,
                                      (int64_t)size, SQLITE_DESERIALIZE_READONLY));
-    return prepare_source(db);
+    return check_source(db);
+}
+
+/* Our views and indexes hold no facts, so they are made afresh instead of being checked. */
+static struct error *renew_views_and_indexes(struct db *db)
+{
+    CLEANUP(db_close) struct db model;
+    TRY(case_create(&model));
+    CLEANUP(query_close)
+    struct query scripts =
+        query_open(&model,
+                   "SELECT format('DROP %s IF EXISTS %s; %s', type, name, sql) FROM sqlite_schema"
+                   " WHERE type <> 'table' AND sql NOT NULL",
+                   NO_VALUES);
+    while (query_next(&scripts))
+        db_execute(db, query_text(&scripts, 0));
+    TRY(db_take_error(&model));
+    return error_within(db_take_error(db), "the case is damaged");
+}
+
+struct error *case_load(struct db *db, const char *path)
+{
+    TRY(open_in_memory(db));
+    CLEANUP(db_close) struct db saved;
+    TRY(case_open_source(&saved, path));
+
+    sqlite3_backup *copy = sqlite3_backup_init(db->handle, "main", saved.handle, "main");
+    if (copy)
+        sqlite3_backup_step(copy, -1);
+    db_check(db, copy ? sqlite3_backup_finish(copy) : SQLITE_ERROR);
+    TRY(error_within(db_take_error(db), "cannot read the case"));
+
+    db_execute(db, "BEGIN");
+    return renew_views_and_indexes(db);
 }

@@ -1,7 +1,4 @@
-/*
- * A case is a SQLite database with the tables of this folder. It is open inside one transaction,
- * so a file changes only at case_save(), and then all at once.
- */
+/* A case is a SQLite database with the tables of this folder. All work on one is done in memory. */
 #pragma once
 
 #include "schema/db.h"
@@ -15,15 +12,14 @@ enum {
 /* Whether a file that starts with these bytes is a case. */
 bool case_has_header(struct slice head);
 
-/*
- * Opens the case at `path` to add to it. If there is no such file, or `path` is NULL, an empty
- * case is made in memory. Close it with db_close(), whatever the outcome.
- */
-MUST_CHECK struct error *case_open(struct db *db, const char *path);
+/* Each of these opens `db`. Close it with db_close(), whatever the outcome. */
 
-/* `path` is the one that case_open() was given. */
-MUST_CHECK struct error *case_save(struct db *db, const char *path);
+/* An empty case. */
+MUST_CHECK struct error *case_create(struct db *db);
 
-/* Opens a saved case only to copy from it: from its file, or from bytes that outlive it. */
+/* A saved case, checked and only to be read: from its file, or from bytes that outlive it. */
 MUST_CHECK struct error *case_open_source(struct db *db, const char *path);
 MUST_CHECK struct error *case_open_source_bytes(struct db *db, char *bytes, size_t size);
+
+/* A copy of a saved case to work on, with any tables that its user has added. */
+MUST_CHECK struct error *case_load(struct db *db, const char *path);

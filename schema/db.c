@@ -59,6 +59,7 @@ struct error *db_open(struct db *db, const char *path, int flags)
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     return NULL;
 }
@@ -161,13 +162,14 @@ struct query query_open(struct db *db, const char *sql, const struct value *valu
     return query;
 }
 
-static int allow_only_reading(void *refused, int action, UNUSED const char *table,
+static int allow_only_reading(void *refused, int action, const char *table,
                               UNUSED const char *column, UNUSED const char *database,
                               UNUSED const char *view)
 {
     /* sqlite3_stmt_readonly() catches writes, but calls these read-only. */
-    if (action != SQLITE_ATTACH && action != SQLITE_DETACH && action != SQLITE_PRAGMA &&
-        action != SQLITE_TRANSACTION && action != SQLITE_SAVEPOINT)
+    bool runs_analyze = action == SQLITE_READ && sqlite3_stricmp(table, "pragma_optimize") == 0;
+    if (!runs_analyze && action != SQLITE_ATTACH && action != SQLITE_DETACH &&
+        action != SQLITE_PRAGMA && action != SQLITE_TRANSACTION && action != SQLITE_SAVEPOINT)
         return SQLITE_OK;
     *(bool *)refused = true;
     return SQLITE_DENY;

@@ -198,6 +198,7 @@ struct damage {
     const char *message;
     struct integer offset;
     int64_t line;
+    bool is_cut;
 };
 
 /* Consecutive lines in `struct dump`'s text. */

@@ -41,7 +41,8 @@ CREATE TABLE damage (
     file TEXT NOT NULL,         -- the file's path
     offset INTEGER,             -- first byte, from 0; NULL in a file that was not UTF-8 or ASCII
     line INTEGER,               -- first line
-    message TEXT NOT NULL       -- what is wrong
+    message TEXT NOT NULL,      -- what is wrong
+    kind TEXT NOT NULL          -- cut if the end is missing, else unreadable
 );
 
 CREATE TABLE caveats (

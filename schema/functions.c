@@ -103,10 +103,7 @@ static void sql_base_name(sqlite3_context *context, int count, sqlite3_value **a
     if (function_has_null(count, arguments))
         return;
 
-    struct slice name = function_text(arguments[0]);
-    slice_split_last(name, "/", NULL, &name);
-    slice_split_last(name, "\\", NULL, &name);
-    function_return_text(context, name);
+    function_return_text(context, slice_base_name(function_text(arguments[0])));
 }
 
 static void sql_input_line(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -180,7 +177,7 @@ static void sql_name_list_final(sqlite3_context *context)
         buffer_release(&list->names[i]);
 }
 
-static const int pure_function = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+static const int pure_function = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
 
 void functions_add(struct db *db, const struct sql_function *functions, size_t count)
 {

@@ -8,7 +8,8 @@ CREATE TABLE locks (
     address INTEGER,            -- a key within one dump only: Java objects move
     owner_thread_id INTEGER REFERENCES threads,  -- the owner, if it is a known thread
     owner_state TEXT NOT NULL,  -- owned, unowned, exited or unknown
-    owner_name TEXT,            -- the input's name for the owner, even one that has exited
+    owner_name TEXT,            -- the input's name for the owner, even one that has exited; the
+                                -- first 1,000 characters
     kind TEXT NOT NULL,         -- monitor (of a Java object), system (inside the runtime) or
                                 -- synchronizer (an object that threads park on)
     entry_count INTEGER,        -- how many times the owner has entered it

@@ -82,6 +82,13 @@ static void copy_processes(struct merge *merge)
     }
 }
 
+/* The tables whose rows are known by a hash of their content, and so may be there already. */
+static bool may_repeat(const char *table)
+{
+    return strcmp(table, "dumps") == 0 || strcmp(table, "locations") == 0 ||
+           strcmp(table, "stacks") == 0 || strcmp(table, "stack_frames") == 0;
+}
+
 static void plan_copy(struct merge *merge, const char *table, struct table_copy *copy)
 {
     CLEANUP(query_close)
@@ -92,7 +99,7 @@ static void plan_copy(struct merge *merge, const char *table, struct table_copy 
                    VALUES(as_text(table)));
 
     buffer_add(&copy->select, "SELECT ");
-    buffer_add_format(&copy->insert, "INSERT OR IGNORE INTO %s VALUES (", table);
+    buffer_add_format(&copy->insert, "INSERT INTO %s VALUES (", table);
     for (const char *comma = ""; query_next(&columns); comma = ", ") {
         struct slice name = query_slice(&columns, 0);
         bool is_id = slice_equals(name, "id");
@@ -102,7 +109,7 @@ static void plan_copy(struct merge *merge, const char *table, struct table_copy 
         buffer_add_format(&copy->insert, "%s?", comma);
     }
     buffer_add_format(&copy->select, " FROM %s", table);
-    buffer_add(&copy->insert, ")");
+    buffer_add(&copy->insert, may_repeat(table) ? ") ON CONFLICT DO NOTHING" : ")");
 }
 
 /* False if the row belongs to something that was not copied, such as a dump already there. */
@@ -153,5 +160,5 @@ struct error *merge_case(struct db *target, struct db *source)
     copy_processes(&merge);
     for (size_t i = 0; i < COUNT_OF(fact_tables); i++)
         copy_table(&merge, fact_tables[i]);
-    return db_end(target, error_within(db_take_error(source), "cannot read the case"));
+    return error_within(db_end(target, db_take_error(source)), "cannot read the case");
 }

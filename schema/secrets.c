@@ -6,8 +6,12 @@
 
 /* A word that makes a name secret, and the rest of that name. */
 #define SECRET_NAME                                                                                \
-    "(?:pass(?:w|phrase|code|(?![a-z]))|pwd|secret|token|credential|cookie|authorization"          \
-    "|(?:key|auth|[._-]pw|[._-]pin)(?![a-z]))[\\w.-]{0,64}+"
+    "(?:pass(?:w|phrase|code)|pwd|secret|token|credential|cookie|authorization"                    \
+    "|(?:pass|keys?|auth|[._-]pw|[._-]pin)(?-i:(?![a-z])))(?!store\\b|storetype)[\\w.-]{0,64}+"
+
+enum {
+    MAX_SECRETS_WITH_BLANKS = 32
+};
 
 /* In each pattern the match, which \K may shorten, is the secret itself. */
 static const char embedded_secret_pattern[] =
@@ -15,11 +19,14 @@ static const char embedded_secret_pattern[] =
     /* Authorization: Bearer VALUE */
     "(?:authorization[\"']?[=:] ?[\"']?(?:basic|bearer|token) |bearer )\\K[^\\s\"']++"
     /* password=VALUE, "token": "VALUE" */
-    "|" SECRET_NAME "[\"']?(?:=|: ?)\\K(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)"
+    "|" SECRET_NAME "[\"']? *+[=:] *+\\K(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)"
+    /* <password>VALUE< */
+    "|" SECRET_NAME ">\\K[^<]++(?=</)"
     /* --password VALUE */
-    "|(?<!\\S)-[\\w.-]{0,64}?" SECRET_NAME " \\K(?!-)(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)"
-    /* scheme://user:VALUE@host, and Oracle's user/VALUE@host */
-    "|://[^\\s/:]{0,256}+:\\K[^\\s/]{1,256}(?=@)"
+    "|(?<!\\S)-[\\w.-]{0,64}?" SECRET_NAME " ++\\K(?!-)(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)"
+    /* scheme://user:VALUE@host, scheme://TOKEN@host, and Oracle's user/VALUE@host */
+    "|://[^\\s/:@]{0,256}+:\\K(?!\\d++/)\\S{1,256}(?=@)"
+    "|://\\K[\\w-]{16,256}+(?=@)"
     "|:(?:thin|oci):[^\\s/@]{1,256}+/\\K\\S{1,256}(?=@)"
     /* Tokens that have a well-known shape. */
     "|(?-i)\\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|ASIA|eyJ)[\\w.-]{16,}+";
@@ -53,20 +60,29 @@ static struct error *mask_embedded(struct arena *arena, const char **value)
     return NULL;
 }
 
-/* Only an option's own line shows where a secret with blanks ends on the command line. */
-static void mask_in_command_line(struct dump *dump, const char *option, const char *masked)
+/*
+ * Only an option's own line shows where a secret with blanks ends in the command line, or in a
+ * variable that the option came from. Past a number of those, such values are masked whole.
+ */
+static void mask_repeats(struct dump *dump, const char *option, const char *masked, size_t count)
 {
+    if (count > MAX_SECRETS_WITH_BLANKS + 1)
+        return;
     VECTOR_FOR_EACH (property, dump->properties) {
         struct slice before, after;
-        if (property->may_be_secret && strcmp(property->section, "runtime") == 0 &&
-            slice_split(slice_of(property->value), option, &before, &after)) {
+        if (!property->may_be_secret || !property->name)
+            continue;
+        if (count > MAX_SECRETS_WITH_BLANKS && strchr(property->value, ' ')) {
+            property->value = SECRET_MASK;
+        } else if (slice_split(slice_of(property->value), option, &before, &after)) {
             property->value =
                 arena_format(&dump->arena, "%.*s%s%s", SLICE_ARGS(before), masked, after.data);
         }
     }
 }
 
-static struct error *mask_whole(struct dump *dump, struct property *property)
+static struct error *mask_whole(struct dump *dump, struct property *property,
+                                size_t *count_with_blanks)
 {
     const char *setting = property->value;
     if (property->name)
@@ -85,7 +101,7 @@ static struct error *mask_whole(struct dump *dump, struct property *property)
     regex_last_match(whole_secret, &start, &end);
     property->value = arena_format(&dump->arena, "%.*s" SECRET_MASK, (int)start, setting);
     if (strchr(setting, ' '))
-        mask_in_command_line(dump, setting, property->value);
+        mask_repeats(dump, setting, property->value, ++*count_with_blanks);
     return NULL;
 }
 
@@ -106,9 +122,10 @@ struct error *secrets_mask_dump(struct dump *dump)
     if (!whole_secret)
         TRY(regex_compile(slice_of(whole_secret_pattern), &whole_secret));
 
+    size_t count_with_blanks = 0;
     VECTOR_FOR_EACH (property, dump->properties) {
         if (property->may_be_secret)
-            mask_all_on_error(property, mask_whole(dump, property));
+            mask_all_on_error(property, mask_whole(dump, property, &count_with_blanks));
     }
     VECTOR_FOR_EACH (property, dump->properties) {
         if (property->may_be_secret)

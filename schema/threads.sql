@@ -32,7 +32,7 @@ CREATE TABLE threads (
     native_stack_line INTEGER   -- input line of its innermost native frame
 );
 
-CREATE INDEX threads_by_identity ON threads (dump_id, identity);
+CREATE UNIQUE INDEX threads_by_identity ON threads (dump_id, identity);
 
 CREATE TABLE stacks (
     -- A distinct stack.

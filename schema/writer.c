@@ -1,6 +1,7 @@
 #include "schema/writer.h"
 
 #include "base/hash.h"
+#include "base/utf8.h"
 #include "schema/secrets.h"
 
 static const char *const thread_states[] = {
@@ -43,6 +44,17 @@ static struct value thread_id(const struct thread *thread)
 static struct value lock_id(const struct lock *lock)
 {
     return as_ordinal(lock ? lock->id : 0);
+}
+
+/* One thread can own any number of locks, and each repeats its name. */
+static struct value owner_name(const struct lock *lock)
+{
+    static const size_t max_size = 1000;
+
+    if (!lock->owner_name)
+        return as_text(NULL);
+    struct slice start = {lock->owner_name, strnlen(lock->owner_name, UTF8_MAX_SIZE * max_size)};
+    return as_slice(utf8_first(start, max_size));
 }
 
 static struct value first_line(const struct stack *stack)
@@ -121,7 +133,7 @@ static void write_lock(struct db *db, struct value dump_id, struct lock *lock)
     lock->id = db_insert(db, "INSERT INTO locks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                          VALUES(dump_id, as_text(lock->name), as_integer(lock->address),
                                 thread_id(lock->owner), as_text(owner_states[lock->owner_state]),
-                                as_text(lock->owner_name), as_text(lock_kinds[lock->kind]),
+                                owner_name(lock), as_text(lock_kinds[lock->kind]),
                                 as_integer(lock->entry_count), as_int(lock->listed),
                                 as_int(lock->disputed), as_ordinal(lock->input_line)));
 }
@@ -203,9 +215,10 @@ static void write_memory(struct db *db, struct value dump_id, const struct dump 
 static void write_input_record(struct db *db, struct value dump_id, const struct dump *dump)
 {
     VECTOR_FOR_EACH (damage, dump->damage) {
-        db_run(db, "INSERT INTO damage VALUES (?, ?, ?, ?, ?)",
+        db_run(db, "INSERT INTO damage VALUES (?, ?, ?, ?, ?, ?)",
                VALUES(dump_id, as_text(dump->path), as_integer(damage->offset),
-                      as_ordinal(damage->line), as_text(damage->message)));
+                      as_ordinal(damage->line), as_text(damage->message),
+                      as_text(damage->is_cut ? "cut" : "unreadable")));
     }
     VECTOR_FOR_EACH (caveat, dump->caveats) {
         db_run(db, "INSERT INTO caveats VALUES (?, ?, ?, ?)",
@@ -250,9 +263,18 @@ static struct value write_dump_row(struct db *db, const struct dump *dump, uint6
                as_int(hash_as_id(digest)))));
 }
 
-struct error *writer_add_dump(struct db *db, struct dump *dump)
+/* Damage counts, so that a damaged copy does not keep the clean file out of the case. */
+static uint64_t digest_of(const struct dump *dump)
 {
     uint64_t digest = hash_slice(0, buffer_slice(&dump->text));
+    VECTOR_FOR_EACH (damage, dump->damage)
+        digest = hash_number(digest, (uint64_t)damage->line);
+    return digest;
+}
+
+struct error *writer_add_dump(struct db *db, struct dump *dump)
+{
+    uint64_t digest = digest_of(dump);
     if (has_dump(db, hash_as_id(digest)))
         return NULL;
 

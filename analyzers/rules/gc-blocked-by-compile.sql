@@ -16,14 +16,20 @@
 -- false-positives: A dump taken during a collection can catch the moment before the compile
 --   thread yields.
 
-WITH collectors AS (
-    SELECT compiler_waits.*, identity,
-           (SELECT thread_id FROM compile_threads
-            WHERE dump_id = compiler_waits.dump_id AND is_compiling
-            ORDER BY thread_id IN (SELECT thread_id FROM finding_threads
-                                   JOIN findings ON id = finding_id
-                                   WHERE rule = 'long-compile' AND severity <> 'note') DESC,
-                     cpu_seconds DESC) AS compiler_id,
+WITH suspects AS (
+    -- The mutex records no holder. The likeliest is one that long-compile blames, else the busiest.
+    SELECT dump_id, thread_id AS compiler_id,
+           row_number() OVER (PARTITION BY dump_id
+                              ORDER BY thread_id IN (SELECT thread_id FROM finding_threads
+                                                     JOIN findings ON id = finding_id
+                                                     WHERE rule = 'long-compile'
+                                                       AND severity <> 'note') DESC,
+                                       cpu_seconds DESC) AS rank
+    FROM compile_threads
+    WHERE is_compiling),
+
+collectors AS (
+    SELECT compiler_waits.*, identity, compiler_id,
            EXISTS (SELECT 1 FROM compile_threads WHERE dump_id = compiler_waits.dump_id)
                AS lists_compilers,
            EXISTS (SELECT 1 FROM thread_progress AS progress
@@ -33,6 +39,7 @@ WITH collectors AS (
     FROM compiler_waits
     CROSS JOIN latest_threads USING (thread_id)
     CROSS JOIN threads ON threads.id = thread_id
+    LEFT JOIN suspects ON suspects.dump_id = compiler_waits.dump_id AND rank = 1
     WHERE purpose = 'collect')
 
 SELECT collectors.identity AS key, compiler_id AS thread_id, collectors.thread_id AS victim_id,

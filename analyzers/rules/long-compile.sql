@@ -97,7 +97,8 @@ verdicts AS MATERIALIZED (
     SELECT *,
            CASE WHEN is_excessive AND has_stayed THEN 'error'
                 WHEN is_excessive OR is_stuck THEN iif(is_awaited, 'error', 'warning')
-                ELSE iif(is_awaited AND busy_seconds >= :min_cpu_s, 'warning', 'note') END AS severity
+                ELSE iif(is_awaited AND busy_seconds >= :min_cpu_s, 'warning', 'note') END AS severity,
+           row_number() OVER (PARTITION BY dump_id ORDER BY is_stuck DESC, busy_seconds DESC) AS rank
     FROM suspects
     WHERE busy_seconds >= :min_cpu_s OR is_stuck OR unpaused_cpu >= :min_stuck_s)
 
@@ -128,7 +129,8 @@ SELECT verdicts.thread_id, waiter.thread_id AS victim_id, verdicts.identity AS k
        iif(function GLOB '*+0x*', '', coalesce(function, '')) AS signature
 FROM verdicts
 JOIN threads AS first ON first.id = first_id
-LEFT JOIN compiler_waits AS waiter ON waiter.dump_id = verdicts.dump_id AND purpose = 'compile';
+LEFT JOIN compiler_waits AS waiter
+    ON waiter.dump_id = iif(rank = 1, verdicts.dump_id, NULL) AND purpose = 'compile';
 
 -- The inputs below are synthetic.
 

@@ -14,8 +14,9 @@
 -- since, or if it runs one of the event_loops and has moved at all. A thread that started since the
 -- dump before has no stack to compare, so its CPU time alone makes it a possible loop.
 --
--- Weaker signs are notes: three dumps at one place with only min_note_share, or in input or
--- output; and a thread that was idle in the dump before and has hardly paused since.
+-- Weaker signs are notes: three dumps at one place with only min_note_share, in input or output, or
+-- with both pauses and calls that differ; and a thread that was idle in the dump before and has
+-- hardly paused since.
 --
 -- advice: Read the loop in that function, and what is meant to end it. Another javacore in a
 --   minute shows whether the thread is still there.
@@ -74,7 +75,8 @@ changes AS (
     FROM compared),
 
 stays AS MATERIALIZED (
-    SELECT *, (moved > 0 AND has_other_callee) OR is_renamed OR runs_event_loop AS may_be_serving
+    SELECT *, (moved > 0 AND has_other_callee) OR is_renamed OR runs_event_loop AS may_be_serving,
+           is_in_io OR (moved > 0 AND has_other_callee AND cpu_share < 0.9) AS is_weak
     FROM changes
     WHERE moved <= :moving_frames
       AND NOT (moved > 0 AND has_other_callee AND caller REGEXP :dispatchers)
@@ -83,19 +85,19 @@ stays AS MATERIALIZED (
 -- From each thread's last sighting backwards, for as long as it stayed.
 streaks AS (
     SELECT thread_id AS last_id, thread_id, previous_id, shared, elapsed_seconds, cpu_gained,
-           is_in_io, may_be_serving, was_idle, 1 + (previous_id NOT NULL) AS sightings
+           is_weak, may_be_serving, was_idle, 1 + (previous_id NOT NULL) AS sightings
     FROM stays CROSS JOIN latest_threads USING (thread_id)
     UNION ALL
     SELECT last_id, stays.thread_id, stays.previous_id, min(streaks.shared, stays.shared),
            streaks.elapsed_seconds + stays.elapsed_seconds, streaks.cpu_gained + stays.cpu_gained,
-           streaks.is_in_io OR stays.is_in_io, streaks.may_be_serving OR stays.may_be_serving, 0,
+           streaks.is_weak OR stays.is_weak, streaks.may_be_serving OR stays.may_be_serving, 0,
            sightings + 1
     FROM streaks JOIN stays ON stays.thread_id = streaks.previous_id
     WHERE stays.previous_id NOT NULL),
 
 graded AS (
-    SELECT *, CASE WHEN was_idle THEN iif(cpu_gained >= 0.9 * elapsed_seconds AND NOT is_in_io, 1, 0)
-                   WHEN cpu_gained >= :min_cpu_share * elapsed_seconds AND NOT is_in_io THEN 2
+    SELECT *, CASE WHEN was_idle THEN iif(cpu_gained >= 0.9 * elapsed_seconds AND NOT is_weak, 1, 0)
+                   WHEN cpu_gained >= :min_cpu_share * elapsed_seconds AND NOT is_weak THEN 2
                    ELSE sightings >= 3 END AS grade
     FROM streaks
     WHERE elapsed_seconds >= 5),
@@ -173,7 +175,7 @@ ORDER BY sightings DESC, last_id;
 --| 4XESTACKTRACE at java/util/concurrent/ThreadPoolExecutor.runWorker(Pool.java:9)
 
 -- test: the innermost frames move
--- expect: looping in app.Solver.solve .* 3 dumps over 1 min, and used 40 s of CPU
+-- expect: looping in app.Solver.solve .* 3 dumps over 1 min, and used 58 s of CPU
 --| 1TISIGINFO Dump Event "user" (00004000) received
 --| 1TIDATETIME Date: 2024/05/01 at 10:00:00
 --| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
@@ -187,7 +189,7 @@ ORDER BY sightings DESC, last_id;
 --| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
 --| 1CIPROCESSID Process ID: 7
 --| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
---| 3XMCPUTIME CPU usage total: 30 secs
+--| 3XMCPUTIME CPU usage total: 39 secs
 --| 4XESTACKTRACE at app/Solver.step(Solver.java:40)
 --| 4XESTACKTRACE at app/Solver.solve(Solver.java:22)
 --| 1TISIGINFO Dump Event "user" (00004000) received
@@ -195,7 +197,7 @@ ORDER BY sightings DESC, last_id;
 --| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
 --| 1CIPROCESSID Process ID: 7
 --| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
---| 3XMCPUTIME CPU usage total: 50 secs
+--| 3XMCPUTIME CPU usage total: 68 secs
 --| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
 
 -- test: a thread that started since the dump before
@@ -441,3 +443,22 @@ ORDER BY sightings DESC, last_id;
 --| 3XMCPUTIME CPU usage total: 39 secs
 --| 4XESTACKTRACE at net/Channel.read(Channel.java:14)
 --| 4XESTACKTRACE at net/NioEventLoop.run(NioEventLoop.java:5)
+
+-- test: calls that differ, with pauses, are requests
+-- expect-none
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 10 secs
+--| 4XESTACKTRACE at app/A.a(A.java:1)
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:30
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CIPROCESSID Process ID: 7
+--| 3XMTHREADINFO "w" J9VMThread:0x1, state:R
+--| 3XMCPUTIME CPU usage total: 28 secs
+--| 4XESTACKTRACE at app/B.b(B.java:1)
+--| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)

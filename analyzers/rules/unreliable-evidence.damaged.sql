@@ -8,7 +8,7 @@
 WITH faults AS (
     SELECT *, count(*) OVER by_file AS total, max(is_cut) OVER by_file AS has_cut,
            row_number() OVER (by_file ORDER BY is_cut DESC, line) AS rank
-    FROM (SELECT *, message GLOB '*cut short*' AS is_cut FROM damage)
+    FROM (SELECT *, kind = 'cut' AS is_cut FROM damage)
     WINDOW by_file AS (PARTITION BY file))
 
 SELECT dump_id, file AS key, 'proved' AS confidence,

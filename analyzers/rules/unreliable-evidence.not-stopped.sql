@@ -7,17 +7,15 @@
 --
 -- false-positives: None: the dump says so itself.
 
-SELECT id AS dump_id, 'not-stopped' AS key, 'proved' AS confidence,
+SELECT dump_id, 'not-stopped' AS key, 'proved' AS confidence,
        format('Threads kept running while %s was written, so its locks and stacks may disagree',
               iif(path = '-', 'the dump', base_name(path))) AS message,
-       coalesce(caveat_line, state_line) AS evidence,
+       max(input_line) AS evidence,
        '' AS signature
-FROM dumps
-LEFT JOIN (SELECT dump_id AS id, min(input_line) AS caveat_line FROM caveats
-           WHERE kind = 'not-stopped' GROUP BY dump_id) USING (id)
-LEFT JOIN (SELECT dump_id AS id, min(input_line) AS state_line FROM properties
-           WHERE name = 'Prep State' GROUP BY dump_id) USING (id)
-WHERE NOT world_stopped;
+FROM caveats
+JOIN dumps ON dumps.id = dump_id
+WHERE caveats.kind = 'not-stopped'
+GROUP BY dump_id;
 
 -- The inputs below are synthetic.
 

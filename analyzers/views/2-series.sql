@@ -16,7 +16,8 @@ INSERT INTO dump_series
 WITH ranked AS (
     -- A file and a cut copy of it show one moment, and must not count as two.
     SELECT *, row_number() OVER (PARTITION BY process_id, taken_at, uptime_seconds
-                                 ORDER BY threads_complete DESC, locks_complete DESC, id) AS copy
+                                 ORDER BY threads_complete DESC, locks_complete DESC,
+                                          id IN (SELECT dump_id FROM damage), id) AS copy
     FROM dumps)
 SELECT id, process_id, row_number() OVER series, lag(id) OVER series, lead(id) OVER series,
        coalesce(nullif(uptime_seconds - lag(uptime_seconds) OVER series, 0),

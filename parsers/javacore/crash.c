@@ -99,7 +99,7 @@ void crash_finish(struct parser *parser)
     struct crash *crash = &dump->crash;
 
     /* Java 1.4 gives only the number, for a requested dump as for a crash. */
-    if (has_event(dump, "signal") && !crash->signal.known) {
+    if (has_event(dump, "signal") && dump->event_detail && !crash->signal.known) {
         struct integer signal = integer_from_decimal(slice_of(dump->event_detail));
         if (fatal_signal_name(dump, signal))
             crash->signal = signal;

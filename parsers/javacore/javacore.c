@@ -83,16 +83,20 @@ static void index_tags(struct pass *pass)
     }
 }
 
-static void add_damage(struct pass *pass, int64_t line, int64_t offset, const char *message)
+static void append_damage(struct pass *pass, int64_t line, int64_t offset, const char *message)
 {
     struct dump *dump = &pass->parser.dump;
-    if (dump->damage.count > MAX_DAMAGE_ROWS)
-        return;
-    if (dump->damage.count == MAX_DAMAGE_ROWS)
-        message = "there is more damage from here on, which is not listed";
-
     struct damage damage = {message, {line_reader_has_offsets(&pass->reader), offset}, line};
     VECTOR_ADD(&dump->arena, dump->damage, damage);
+}
+
+static void add_damage(struct pass *pass, int64_t line, int64_t offset, const char *message)
+{
+    size_t count = pass->parser.dump.damage.count;
+    if (count < MAX_DAMAGE_ROWS)
+        append_damage(pass, line, offset, message);
+    else if (count == MAX_DAMAGE_ROWS)
+        append_damage(pass, line, offset, "there is more damage from here on, which is not listed");
 }
 
 /* The message never quotes the lines: they might be part of a secret. */
@@ -129,10 +133,9 @@ static void finish_dump(struct pass *pass, int64_t last_line, int64_t end_offset
     struct parser *parser = &pass->parser;
     if (parser->title.is_present && !parser->has_ended) {
         /* The cut matters more than any other damage, so it is listed even past the limit. */
-        struct damage cut = {"the dump is cut short: it has no END OF DUMP line",
-                             {line_reader_has_offsets(&pass->reader), end_offset},
-                             last_line};
-        VECTOR_ADD(&parser->dump.arena, parser->dump.damage, cut);
+        append_damage(pass, last_line, end_offset,
+                      "the dump is cut short: it has no END OF DUMP line");
+        VECTOR_LAST(parser->dump.damage)->is_cut = true;
     }
 
     title_finish(parser);

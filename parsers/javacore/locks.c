@@ -18,7 +18,8 @@ static struct lock *find_or_add(struct parser *parser, struct map *index, struct
     return lock;
 }
 
-struct lock *locks_take_object(struct parser *parser, struct slice *text, enum lock_kind kind)
+/* Reads "class@address" from the front of `text`. NULL if it is not there. */
+static struct lock *take_object(struct parser *parser, struct slice *text, enum lock_kind kind)
 {
     struct slice name, rest;
     uint64_t address, body_address;
@@ -138,7 +139,7 @@ static bool read_listed_lock(struct parser *parser, struct lock *lock, struct sl
 
 static bool read_object_monitor(struct parser *parser, struct slice text)
 {
-    struct lock *lock = locks_take_object(parser, &text, LOCK_MONITOR);
+    struct lock *lock = take_object(parser, &text, LOCK_MONITOR);
     return read_listed_lock(parser, lock, text);
 }
 
@@ -228,7 +229,7 @@ static bool read_deadlock_object(struct parser *parser, struct slice text)
 {
     struct deadlock_step *step = &parser->locks.next_step;
     enum lock_kind kind = step->kind == WAIT_ENTER ? LOCK_MONITOR : LOCK_SYNCHRONIZER;
-    step->lock = locks_take_object(parser, &text, kind);
+    step->lock = take_object(parser, &text, kind);
     return step->lock != NULL;
 }
 
@@ -261,7 +262,7 @@ static bool read_thread_block(struct parser *parser, struct slice text)
     if (thread->wait.kind != WAIT_NONE)
         thread = threads_start_unnamed(parser);
     enum lock_kind kind = wait.kind == WAIT_PARK ? LOCK_SYNCHRONIZER : LOCK_MONITOR;
-    wait.lock = locks_take_object(parser, &object, kind);
+    wait.lock = take_object(parser, &object, kind);
     thread->wait = wait;
 
     if (slice_split_last(owner, " Initializing thread: ", &owner, &initializer) &&
@@ -278,7 +279,7 @@ static bool read_entered_lock(struct parser *parser, struct slice text)
     if (!slice_take_prefix(&text, "(entered lock:") || !slice_drop_suffix(&text, ")"))
         return false;
     struct held_lock held = {.input_line = parser->line};
-    held.lock = locks_take_object(parser, &text, LOCK_MONITOR);
+    held.lock = take_object(parser, &text, LOCK_MONITOR);
     if (!held.lock)
         return false;
 

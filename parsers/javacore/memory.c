@@ -1,7 +1,13 @@
 /* The memory sections: native allocations, the heap, segments and collection history. */
 #include <string.h>
 
+#include "base/utf8.h"
 #include "parsers/javacore/parser.h"
+
+enum {
+    /* In characters: every child repeats it. */
+    MAX_PARENT_PATH = 1000
+};
 
 /* "1,234 bytes": drops the commas. */
 static struct integer grouped_number(struct slice text)
@@ -37,8 +43,8 @@ static bool read_native_memory(struct parser *parser, struct slice text)
     };
     node.path = node.name;
     if (depth > 0 && paths[depth - 1])
-        node.path = arena_format(&parser->dump.arena, "%.1000s > %s", paths[depth - 1], node.name);
-    paths[depth] = node.path;
+        node.path = arena_format(&parser->dump.arena, "%s > %s", paths[depth - 1], node.name);
+    paths[depth] = parser_copy(parser, utf8_first(slice_of(node.path), MAX_PARENT_PATH));
     VECTOR_ADD(&parser->dump.arena, parser->dump.native_memory, node);
     return true;
 }

@@ -162,9 +162,6 @@ struct thread *threads_current(struct parser *parser);
 struct thread *threads_start_unnamed(struct parser *parser);
 bool threads_repeats_header(const struct parser *parser, struct slice text);
 
-/* locks.c: reads "class@address" from the front of `text`. NULL if it is not there. */
-struct lock *locks_take_object(struct parser *parser, struct slice *text, enum lock_kind kind);
-
 /* When a dump ends, in this order. */
 void title_finish(struct parser *parser);
 void crash_finish(struct parser *parser);

@@ -141,6 +141,8 @@ static bool read_file_name(struct parser *parser, struct slice text)
 static bool read_preparation(struct parser *parser, struct slice text)
 {
     parser->dump.world_stopped = known_integer(slice_contains(text, "exclusive_vm_access"));
+    if (!parser->dump.world_stopped.value)
+        dump_add_caveat(&parser->dump, "not-stopped", parser_copy(parser, text), parser->line);
     return parser_read_pair(parser, text);
 }
 
@@ -206,13 +208,6 @@ static bool read_limit(struct parser *parser, struct slice text)
     return true;
 }
 
-static struct slice base_name(struct slice path)
-{
-    slice_split_last(path, "/", NULL, &path);
-    slice_split_last(path, "\\", NULL, &path);
-    return path;
-}
-
 /* javacore.DATE.TIME.PID[.SEQUENCE].txt, or on AIX before Java 5 javacorePID.EPOCH.txt. */
 static struct integer pid_in_file_name(struct slice name)
 {
@@ -237,7 +232,7 @@ static void identify_process(struct parser *parser)
 {
     struct dump *dump = &parser->dump;
     struct slice path = slice_of(parser->title.file_name ? parser->title.file_name : "");
-    struct slice name = base_name(path);
+    struct slice name = slice_base_name(path);
     if (!dump->pid.known)
         dump->pid = pid_in_file_name(name);
     if (!dump->pid.known || !parser->title.is_present)

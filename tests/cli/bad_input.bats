@@ -46,6 +46,8 @@ verdict() {
 @test "an unread input keeps the verdict from being clean" {
     expect 2 healthy.txt absent.txt
     contains "$output" "the evidence is incomplete"
+    expect 2 --format json healthy.txt absent.txt
+    contains "$(json '.unread[0].message')" absent.txt
 }
 
 @test "in a directory, what is no evidence is passed over" {

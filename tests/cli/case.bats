@@ -69,8 +69,10 @@ untouched() {
 }
 
 @test "-o may not name evidence, a rule file or the case" {
-    untouched series/a.txt "holds evidence" -o series/a.txt series
-    untouched series/a.txt "holds evidence" -o series/*
+    untouched series/a.txt "may hold evidence" -o series/a.txt series
+    untouched series/a.txt "may hold evidence" -o series/*
+    gzip crash.txt
+    untouched crash.txt.gz "may hold evidence" -o crash.txt.gz healthy.txt
     "$TRIAGE" rules show crash >crash.sql
     untouched crash.sql "names a rule file" --rules crash.sql -o crash.sql healthy.txt
     expect 2 --db new.case -o ./new.case healthy.txt
@@ -106,15 +108,63 @@ untouched() {
     untouched cut.case "cut.case" --db cut.case crash.txt
 }
 
+@test "a case with altered tables or missing rows is refused, never taken for healthy" {
+    expect 1 --db good.case deadlock.txt
+    for change in 'UPDATE waits SET lock_id = lock_id + 99' 'DROP TABLE history' \
+        'DROP TABLE input_text; CREATE VIEW input_text AS SELECT input_line(1, 1) AS text' \
+        'DROP INDEX threads_by_identity; UPDATE threads SET identity = 1'; do
+        cp good.case bad.case
+        sqlite3 bad.case "$change"
+        untouched bad.case "bad.case: " bad.case crash.txt
+        contains "$output" crashed
+        untouched bad.case "the case is damaged" --db bad.case crash.txt
+    done
+}
+
+@test "adding to a case keeps its mode and its user's own tables" {
+    expect 0 --db a.case healthy.txt
+    sqlite3 a.case "CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine')" \
+        'PRAGMA page_size = 8192' VACUUM
+    chmod 600 a.case
+    expect 1 --db a.case crash.txt
+    same "$(stat -c %a a.case) $(sqlite3 a.case 'SELECT * FROM notes')" "600 mine"
+}
+
+@test "runs that add to one case at once lose nothing" {
+    expect 0 --db a.case healthy.txt
+    for file in series/* crash.txt deadlock.txt; do
+        "$TRIAGE" --fail-on never --db a.case "$file" >/dev/null &
+        runs+=($!)
+    done
+    wait "${runs[@]}"
+    same "$(sqlite3 a.case 'SELECT count(*) FROM dumps')" 6
+}
+
+@test "a damaged copy does not keep the clean file out" {
+    { echo junk; cat healthy.txt; } >junk.txt
+    expect 0 --db a.case junk.txt
+    expect 0 --db a.case healthy.txt
+    same "$(value 'SELECT path FROM dumps JOIN dump_series ON id = dump_id WHERE sequence' a.case)" \
+        healthy.txt
+}
+
+@test "-o /dev/stdout adds to the log that stdout is appended to" {
+    echo earlier >log
+    "$TRIAGE" -o /dev/stdout healthy.txt >>log
+    same "$(head -n 2 log)" $'earlier\nNo problem found.'
+}
+
 @test "a failed save leaves the case as it was, and nothing beside it" {
     mkdir store
     expect 0 --db store/a.case healthy.txt
     before=$(cksum <store/a.case)
-    limit=$(($(stat -c %s store/a.case) / 1024))
-    run -2 bash -c "ulimit -f $limit; '$TRIAGE' --db store/a.case series ./*.txt"
-    contains "$output" "cannot save store/a.case"
-    contains "$output" "deadlocked"
-    same "$(cksum <store/a.case)" "$before"
+    size=$(($(stat -c %s store/a.case) / 1024))
+    for limit in 8 $((size / 2)) $size; do
+        run -2 bash -c "ulimit -f $limit; '$TRIAGE' --db store/a.case series ./*.txt"
+        contains "$output" "cannot write"
+        contains "$output" "deadlocked"
+        same "$(cksum <store/a.case)" "$before"
+    done
 
     run -2 bash -c "ulimit -f 8; '$TRIAGE' --db store/b.case healthy.txt"
     same "$(ls store)" a.case

@@ -31,7 +31,7 @@ on_terminal() {
 
 @test "the JSON report has the documented fields, and links effects to causes" {
     expect 1 --format json stuck-compile.txt
-    same "$(json 'keys_unsorted')" '["format","dumps","findings","damage","skipped","failed"]'
+    same "$(json 'keys_unsorted')" '["format","dumps","findings","damage","skipped","failed","unread"]'
     same "$(json '.dumps[0] | [.id, .path, .kind]')" '[1,"stuck-compile.txt","javacore"]'
     same "$(json '.findings[0] | keys | join(" ")')" \
         "advice caused_by confidence dump_ids evidence id message rule severity signature threads"
@@ -90,6 +90,8 @@ on_terminal() {
 @test "a cut copy of a dump is no second sighting" {
     head -n -4 series/b.txt >copy.txt
     expect 0 series/b.txt copy.txt
+    same "$(value 'SELECT path, sequence FROM dump_series JOIN dumps ON id = dump_id ORDER BY path' \
+        series/a.txt series/b.txt copy.txt)" $'copy.txt,\nseries/a.txt,1\nseries/b.txt,2'
 }
 
 @test "a signature outlasts names, addresses and times" {

@@ -26,7 +26,7 @@ write_example() {
 @test "show prints a file that can replace the built-in rule" {
     expect 0 rules show deadlock
     same "$output" "$(cat "$ROOT/analyzers/rules/deadlock.sql")"
-    echo "${output//are deadlocked/are knotted}" >mine.sql
+    echo "${output//s deadlocked:/s knotted:}" >mine.sql
     expect 1 --rules mine.sql deadlock.txt
     contains "$output" "are knotted"
     lacks "$output" "are deadlocked"
@@ -95,6 +95,19 @@ write_example() {
     printf -- '-- rule: typo\n-- title: t\n-- severity: note\nSELECT nmae AS message\n' >typo.sql
     expect 2 --rules typo.sql healthy.txt
     lacks "$output" "No problem found."
+}
+
+@test "a faulty replacement takes no other rule with it" {
+    "$TRIAGE" rules show long-compile | sed '1a -- after: nothing' >mine.sql
+    expect 2 --rules mine.sql stuck-compile.txt
+    same "$stderr" "triage: mine.sql:2: there is no rule 'nothing'; see 'triage rules list'"
+    contains "$output" "cannot collect garbage"
+}
+
+@test "a NUL in a rule is placed" {
+    printf -- '-- rule: r\n-- severity: note\n-- title: a\n--   b\0c\nSELECT 1 FROM x\n' >r.sql
+    expect 2 --rules r.sql healthy.txt
+    contains "$stderr" "r.sql:4: expected UTF-8 text"
 }
 
 @test "a misspelt column is pointed out" {

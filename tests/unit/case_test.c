@@ -8,7 +8,7 @@
 TEST(every_column_of_every_table_and_view_has_a_comment)
 {
     CLEANUP(db_close) struct db db;
-    assert_no_error(case_open(&db, NULL));
+    assert_no_error(case_create(&db));
     assert_no_error(engine_prepare(&db));
     assert_rows(&db,
                 "SELECT object.name, col.name"
@@ -74,6 +74,9 @@ TEST(secrets_are_masked_and_the_rest_is_kept)
         {"-Durl=jdbc:oracle:thin:me/pw@host", "-Durl=jdbc:oracle:thin:me/***@host"},
         {"-Dx=ghp_0123456789abcdefghij", "-Dx=***"},
         {"-Djavax.net.ssl.keyStore=/etc/store", "-Djavax.net.ssl.keyStore=/etc/store"},
+        {"-DapiKeyValue=x", "-DapiKeyValue=***"},
+        {"-Durl=pg://me:a/b@host/db", "-Durl=pg://me:***@host/db"},
+        {"-Durl=http://host:80/a@b", "-Durl=http://host:80/a@b"},
         {"-Xmx2g", "-Xmx2g"},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++) {
@@ -85,6 +88,22 @@ TEST(secrets_are_masked_and_the_rest_is_kept)
     }
 }
 
+TEST(secrets_are_masked_in_the_command_line_and_the_environment)
+{
+    CLEANUP(db_close) struct db db;
+    load_text(&db, slice_of("1CICMDLINE java -Dpassword=a b -jar x.jar --token  c -v\n"
+                            "2CIUSERARG -Dpassword=a b\n"
+                            "2CIENVVAR JAVA_TOOL_OPTIONS=-Dpassword=a b -Xss1m\n"
+                            "2CIENVVAR API_KEYS=d\n"
+                            "2CIENVVAR CONF={\"password\" : \"e\"} <secret>f</secret>\n"
+                            "2CIENVVAR REPO=https://0123456789abcdef@host/r\n"
+                            "2CIENVVAR PWD=/srv\n"));
+    assert_rows(&db, "SELECT value FROM properties",
+                "java -Dpassword=*** -jar x.jar --token  *** -v\n-Dpassword=***\n"
+                "-Dpassword=*** -Xss1m\n***\n{\"password\" : ***} <secret>***</secret>\n"
+                "https://***@host/r\n/srv");
+}
+
 TEST(only_one_statement_that_reads_is_accepted)
 {
     static const char *const refused[][2] = {
@@ -92,12 +111,13 @@ TEST(only_one_statement_that_reads_is_accepted)
         {"ATTACH 'x' AS x", "only reads"},
         {"VACUUM INTO 'x'", "only reads"},
         {"PRAGMA user_version = 9", "only reads"},
+        {"SELECT count(*) FROM pragma_optimize(2)", "only reads"},
         {"COMMIT", "only reads"},
         {"SELECT 1; SELECT 2", "second statement"},
         {"-- nothing", "found none"},
     };
     CLEANUP(db_close) struct db db;
-    assert_no_error(case_open(&db, NULL));
+    assert_no_error(case_create(&db));
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         CLEANUP(query_close) struct query query;
         const char *fault;
@@ -126,6 +146,7 @@ int run_case_tests(void)
         cmocka_unit_test(a_dump_is_stored_once),
         cmocka_unit_test(merging_gives_every_table_the_rows_that_parsing_would),
         cmocka_unit_test(secrets_are_masked_and_the_rest_is_kept),
+        cmocka_unit_test(secrets_are_masked_in_the_command_line_and_the_environment),
         cmocka_unit_test(only_one_statement_that_reads_is_accepted),
         cmocka_unit_test(sql_functions),
     };

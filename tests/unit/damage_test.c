@@ -55,6 +55,28 @@ TEST(a_number_that_is_cut_off_is_unknown)
     assert_rows(&db, "SELECT line FROM damage", "2");
 }
 
+TEST(a_signal_event_may_lack_its_number)
+{
+    CLEANUP(db_close) struct db db;
+    load_text(&db, slice_of("1TISIGINFO Dump Event \"signal\" received"));
+    assert_rows(&db, "SELECT event, (SELECT count(*) FROM crashes) FROM dumps", "signal|0");
+}
+
+TEST(a_symbol_that_expands_without_bound_stays_mangled)
+{
+    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+    CLEANUP(buffer_release) struct buffer text = {0};
+    buffer_add(&text, "4XENATIVESTACK _Z1fDp1AI1BIiiE");
+    for (size_t i = 1; digits[i]; i++)
+        buffer_add_format(&text, "S0_IS%c_S%c_E", digits[i], digits[i]);
+    buffer_add(&text, "E+0x1 (0x10 [a.so+0x1])");
+
+    CLEANUP(db_close) struct db db;
+    load_text(&db, buffer_slice(&text));
+    assert_rows(&db, "SELECT substr(function, 1, 6) FROM frames", "_Z1fDp");
+}
+
 TEST(endless_damage_makes_a_bounded_list)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
@@ -92,7 +114,7 @@ TEST(mutated_dumps_make_a_consistent_case)
     uint64_t seed = 4;
     for (int round = 0; round < 80; round++) {
         CLEANUP(db_close) struct db db;
-        assert_no_error(case_open(&db, NULL));
+        assert_no_error(case_create(&db));
         for (size_t i = 0; i < COUNT_OF(fixtures); i++) {
             CLEANUP(buffer_release) struct buffer whole = {0};
             read_fixture(fixtures[i], &whole);
@@ -111,6 +133,8 @@ int run_damage_tests(void)
         cmocka_unit_test(a_preamble_is_one_row_of_damage),
         cmocka_unit_test(the_details_of_a_lost_header_do_not_go_to_the_thread_before),
         cmocka_unit_test(a_number_that_is_cut_off_is_unknown),
+        cmocka_unit_test(a_signal_event_may_lack_its_number),
+        cmocka_unit_test(a_symbol_that_expands_without_bound_stays_mangled),
         cmocka_unit_test(endless_damage_makes_a_bounded_list),
         cmocka_unit_test(a_healthy_dump_cut_anywhere_earns_a_note_and_no_more),
         cmocka_unit_test(mutated_dumps_make_a_consistent_case),

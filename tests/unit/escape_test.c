@@ -67,7 +67,7 @@ static void make_awkward_text(uint64_t *seed, struct buffer *text)
 TEST(any_text_makes_printable_json_that_reads_back_the_same)
 {
     CLEANUP(db_close) struct db db;
-    assert_no_error(case_open(&db, NULL));
+    assert_no_error(case_create(&db));
     CLEANUP(buffer_release) struct buffer text = {0};
     CLEANUP(buffer_release) struct buffer json = {0};
 

@@ -46,7 +46,7 @@ void read_fixture(const char *name, struct buffer *contents)
 
 void load_text(struct db *db, struct slice text)
 {
-    assert_no_error(case_open(db, NULL));
+    assert_no_error(case_create(db));
     assert_no_error(input_read_bytes(db, "input", text));
 }
 

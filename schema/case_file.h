@@ -1,0 +1,17 @@
+/* The file behind --db. It is never changed in place: a save puts a whole new file there. */
+#pragma once
+
+#include "schema/db.h"
+
+/* Zeroed, it is closed. */
+struct case_file {
+    const char *path;
+    bool exists; /* and so is locked, against others who would add to it */
+    int lock;
+};
+
+/* Opens `db` with a copy of the case at `path`, or with an empty case if there is no such file. */
+MUST_CHECK struct error *case_file_open(struct case_file *file, const char *path, struct db *db);
+
+MUST_CHECK struct error *case_file_save(const struct case_file *file, struct db *db);
+void case_file_close(struct case_file *file);
