@@ -79,6 +79,7 @@ static void set_up_process(void)
     mallopt(M_MMAP_THRESHOLD, HEAP_SLACK);
     /* We have one thread, so SQLite need not lock its allocator. */
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /* A file-size limit should fail a write, which we can undo, and not end the process. */
     signal(SIGXFSZ, SIG_IGN);
 }

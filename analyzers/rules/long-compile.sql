@@ -62,36 +62,47 @@ rests AS (
                     AND thread_id NOT IN (SELECT thread_id FROM intervals WHERE has_stayed))
     GROUP BY identity),
 
--- Threads that are stuck at one place do not excuse each other, so each place counts once.
+-- An idle peer shows what compiling may honestly cost. So does one that is busy at another place,
+-- unless it has been busy for most of the uptime, or the uptime is unknown.
 placed AS MATERIALIZED (
     SELECT compile_threads.*, function, input_line AS frame_line,
-           iif(is_compiling, coalesce(function, thread_id), 'idle') AS place
-    FROM compile_threads CROSS JOIN thread_activity USING (thread_id)),
+           iif(is_compiling, coalesce(function, thread_id), 'idle') AS place,
+           iif(NOT is_compiling OR cpu_seconds < uptime_seconds / 2, cpu_seconds, NULL) AS honest_cpu
+    FROM compile_threads
+    CROSS JOIN thread_activity USING (thread_id)
+    CROSS JOIN dumps ON dumps.id = compile_threads.dump_id),
+
+busiest AS MATERIALIZED (
+    SELECT dump_id, place, max(honest_cpu) AS most,
+           row_number() OVER (PARTITION BY dump_id ORDER BY max(honest_cpu) DESC) AS rank
+    FROM placed GROUP BY dump_id, place),
 
 peers AS (
-    SELECT dump_id, place, iif(row_number() OVER busiest = 1, lead(most) OVER busiest,
-                               first_value(most) OVER busiest) AS peer_seconds
-    FROM (SELECT dump_id, place, max(cpu_seconds) AS most FROM placed GROUP BY dump_id, place)
-    WINDOW busiest AS (PARTITION BY dump_id ORDER BY most DESC)),
+    SELECT dump_id, max(iif(rank = 1, place, NULL)) AS first_place, max(most) AS first_cpu,
+           max(iif(rank = 2, most, NULL)) AS second_cpu
+    FROM busiest GROUP BY dump_id),
+
+compared AS (
+    SELECT placed.*, iif(place = first_place, second_cpu, first_cpu) AS peer_seconds
+    FROM placed JOIN peers USING (dump_id)),
 
 suspects AS (
-    SELECT placed.*, stays.*, cpu_line, uptime_seconds, peer_seconds, unpaused_cpu,
+    SELECT compared.*, stays.*, cpu_line, uptime_seconds, unpaused_cpu,
            vm_state NOT NULL OR native_stack_id NOT NULL OR category IS NULL AS shows_state,
-           placed.cpu_seconds - coalesce(rest_cpu, 0) AS busy_seconds,
-           placed.cpu_seconds - coalesce(rest_cpu, 0)
+           compared.cpu_seconds - coalesce(rest_cpu, 0) AS busy_seconds,
+           compared.cpu_seconds - coalesce(rest_cpu, 0)
                >= :min_cpu_s + :uptime_share * coalesce(uptime_seconds - coalesce(rest_uptime, 0), 0)
-           AND (rest_cpu NOT NULL OR placed.cpu_seconds >= :peer_ratio * coalesce(peer_seconds, 0))
+           AND (rest_cpu NOT NULL OR compared.cpu_seconds >= :peer_ratio * coalesce(peer_seconds, 0))
                AS is_excessive,
            stayed_seconds >= 5 AS has_stayed,
            stayed_cpu >= :min_stuck_s OR unpaused_cpu >= :min_cpu_s AS is_stuck,
-           EXISTS (SELECT 1 FROM compiler_waits WHERE dump_id = placed.dump_id) AS is_awaited
-    FROM placed
-    JOIN stays ON stays.last_id = placed.thread_id
+           EXISTS (SELECT 1 FROM compiler_waits WHERE dump_id = compared.dump_id) AS is_awaited
+    FROM compared
+    JOIN stays ON stays.last_id = compared.thread_id
     JOIN (SELECT last_id, max(cpu_gained) AS unpaused_cpu FROM streaks GROUP BY last_id) USING (last_id)
-    JOIN peers USING (dump_id, place)
-    JOIN threads ON threads.id = placed.thread_id
-    JOIN dumps ON dumps.id = placed.dump_id
-    LEFT JOIN rests ON rests.identity = placed.identity),
+    JOIN threads ON threads.id = compared.thread_id
+    JOIN dumps ON dumps.id = compared.dump_id
+    LEFT JOIN rests ON rests.identity = compared.identity),
 
 verdicts AS MATERIALIZED (
     SELECT *,
@@ -347,6 +358,11 @@ LEFT JOIN compiler_waits AS waiter
 -- test: peers that are as busy at other places
 -- expect: Thread-000 .* a peer has used 15 min
 -- expect-severity: note
+--| 1TISIGINFO Dump Event "user" (00004000) received
+--| 1TIDATETIME Date: 2024/05/01 at 10:00:00
+--| 1TIPREPSTATE Prep State: 0x4 (exclusive_vm_access)
+--| 1CISTARTTIME JVM start time: 2024/05/01 at 09:00:00
+--| 1CIPROCESSID Process ID: 7
 --| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
 --| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
 --| 3XMCPUTIME CPU usage total: 910 secs
@@ -372,3 +388,15 @@ LEFT JOIN compiler_waits AS waiter
 -- expect-none
 --| 3XMTHREADINFO "JIT Compilation Thread-1 Suspended" J9VMThread:0x1, state:R
 --| 3XMCPUTIME CPU usage total: 900 secs
+
+-- test: two threads in a fragment do not excuse each other
+-- expect: Thread-001
+-- expect-severity: warning
+--| 3XMTHREADINFO "JIT Compilation Thread-000" J9VMThread:0xA0, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA0, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3600 secs
+--| 4XENATIVESTACK (0x10 [libj9jit29.so+0x10])
+--| 3XMTHREADINFO "JIT Compilation Thread-001" J9VMThread:0xA1, state:R
+--| 3XMTHREADINFO1 (native thread ID:0xA1, vmstate:R, vm thread flags:0x1)
+--| 3XMCPUTIME CPU usage total: 3500 secs
+--| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])

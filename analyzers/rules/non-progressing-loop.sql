@@ -24,28 +24,32 @@
 --   function, looks the same.
 
 WITH RECURSIVE
-busy AS MATERIALIZED (
-    SELECT progress.thread_id, elapsed_seconds, cpu_gained, cpu_share, now.java_stack_id AS stack_id,
-           -- An idle stack says nothing of the work that followed, so a stay starts after it.
-           iif(was.is_idle, NULL, previous_id) AS previous_id,
-           iif(was.is_idle, NULL, before.java_stack_id) AS earlier_stack_id,
-           was.is_idle IS 1 AS was_idle,
-           doing.activity <> 'running' OR (was.activity <> 'running' AND NOT was.is_idle) IS 1
-               AS is_in_io,
-           (now.name <> before.name) IS 1 AS is_renamed
+candidates AS MATERIALIZED (
+    SELECT progress.*, now.java_stack_id AS stack_id, before.java_stack_id AS earlier_stack_id,
+           (now.name <> before.name) IS 1 AS is_renamed,
+           doing.activity <> 'running' AS is_in_io,
+           (SELECT is_idle FROM thread_activity WHERE thread_id = previous_id) IS 1 AS was_idle,
+           (SELECT activity <> 'running' FROM thread_activity WHERE thread_id = previous_id) IS 1
+               AS was_waiting
     FROM thread_progress AS progress
     CROSS JOIN threads AS now ON now.id = progress.thread_id
     CROSS JOIN thread_activity AS doing ON doing.thread_id = now.id
     LEFT JOIN threads AS before ON before.id = previous_id
-    LEFT JOIN (SELECT thread_id, activity, is_idle FROM thread_activity
-               WHERE thread_id IN (SELECT previous_id FROM thread_progress
-                                   WHERE cpu_share >= min(:min_cpu_share, :min_note_share))) AS was
-        ON was.thread_id = previous_id
-    -- No thread can use more than one processor: such a one is older than it seems.
     WHERE cpu_share >= min(:min_cpu_share, :min_note_share)
+      -- No thread can use more than one processor: such a one is older than it seems.
       AND cpu_gained <= 1.1 * elapsed_seconds + 1
       AND now.state = 'running' AND NOT doing.is_idle
       AND now.java_stack_id NOT NULL AND (previous_id IS NULL OR before.java_stack_id NOT NULL)),
+
+-- An idle stack says nothing of the work that followed, so a stay starts after it.
+busy AS MATERIALIZED (
+    SELECT thread_id, elapsed_seconds, cpu_gained, cpu_share, stack_id, is_renamed, was_idle,
+           is_in_io OR (was_waiting AND NOT was_idle) AS is_in_io,
+           iif(was_idle, NULL, previous_id) AS previous_id,
+           iif(was_idle, NULL, earlier_stack_id) AS earlier_stack_id,
+           shared_frames(stack_id, iif(was_idle, stack_id, coalesce(earlier_stack_id, stack_id)))
+               AS shared
+    FROM candidates),
 
 -- Each frame of those stacks, by its height: 1 is outermost.
 levels AS MATERIALIZED (
@@ -55,29 +59,23 @@ levels AS MATERIALIZED (
     CROSS JOIN places USING (location_id)
     WHERE stacks.id IN (SELECT stack_id FROM busy UNION SELECT earlier_stack_id FROM busy)),
 
-compared AS MATERIALIZED (
-    SELECT *, shared_frames(stack_id, coalesce(earlier_stack_id, stack_id)) AS shared FROM busy),
-
 changes AS (
-    SELECT compared.*,
-           (SELECT function FROM levels WHERE stack_id = compared.stack_id AND height = shared)
-               AS caller,
-           (SELECT count(DISTINCT function) FROM levels
-            WHERE stack_id IN (compared.stack_id, earlier_stack_id) AND height = shared + 1) > 1
-               AS has_other_callee,
-           max((SELECT count(*) FROM levels
-                WHERE stack_id = compared.stack_id AND height > shared AND NOT is_library),
-               (SELECT count(*) FROM levels
-                WHERE stack_id = earlier_stack_id AND height > shared AND NOT is_library)) AS moved,
-           EXISTS (SELECT 1 FROM levels
-                   WHERE stack_id IN (compared.stack_id, earlier_stack_id)
-                     AND function REGEXP :event_loops) AS runs_event_loop
-    FROM compared),
+    SELECT thread_id,
+           max(iif(height = shared, function, NULL)) AS caller,
+           count(DISTINCT iif(height = shared + 1, function, NULL)) > 1 AS has_other_callee,
+           max(sum(height > shared AND NOT is_library AND is_later),
+               sum(height > shared AND NOT is_library AND NOT is_later)) AS moved,
+           max(function REGEXP :event_loops) AS runs_event_loop
+    FROM (SELECT thread_id, shared, stack_id, 1 AS is_later FROM busy
+          UNION ALL
+          SELECT thread_id, shared, earlier_stack_id, 0 FROM busy)
+    JOIN levels USING (stack_id)
+    GROUP BY thread_id),
 
 stays AS MATERIALIZED (
     SELECT *, (moved > 0 AND has_other_callee) OR is_renamed OR runs_event_loop AS may_be_serving,
            is_in_io OR (moved > 0 AND has_other_callee AND cpu_share < 0.9) AS is_weak
-    FROM changes
+    FROM busy JOIN changes USING (thread_id)
     WHERE moved <= :moving_frames
       AND NOT (moved > 0 AND has_other_callee AND caller REGEXP :dispatchers)
       AND NOT (runs_event_loop AND stack_id IS NOT earlier_stack_id)),
