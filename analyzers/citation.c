@@ -4,7 +4,8 @@
 
 void citation_add(struct buffer *out, struct citation citation)
 {
-    buffer_add_format(out, "%" PRId64 ":%" PRId64 ":", citation.dump_id, citation.line);
+    buffer_add_format(out, "%" PRId64 ":%s%" PRId64 ":", citation.dump_id,
+                      citation.is_offset ? "@" : "", citation.line);
     while (citation.meaning.size > 0) {
         buffer_add_slice(out, slice_take_until(&citation.meaning, "\n"));
         if (citation.meaning.size > 0)
@@ -20,8 +21,10 @@ bool citation_take(struct slice *text, struct citation *citation)
     while (slice_take_prefix(&rest, ","))
         continue;
 
-    if (!slice_take_decimal(&rest, &citation->dump_id) || !slice_take_prefix(&rest, ":") ||
-        !slice_take_decimal(&rest, &citation->line) || !slice_take_prefix(&rest, ":") ||
+    if (!slice_take_decimal(&rest, &citation->dump_id) || !slice_take_prefix(&rest, ":"))
+        return false;
+    citation->is_offset = slice_take_prefix(&rest, "@");
+    if (!slice_take_decimal(&rest, &citation->line) || !slice_take_prefix(&rest, ":") ||
         !slice_split(rest, "\n", &citation->meaning, &rest))
         return false;
     *text = rest;

@@ -10,6 +10,7 @@ struct citation {
     int64_t dump_id;
     int64_t line;
     struct slice meaning;
+    bool is_offset; /* `line` is a byte offset, written "DUMP:@OFFSET:..." */
 };
 
 void citation_add(struct buffer *out, struct citation citation);

@@ -88,17 +88,18 @@ static struct error *prepare_query(struct db *db, const struct rule *rule, struc
     return error_within(error, "%s:%d", rule->path, rule_line_at(rule, fault));
 }
 
-/* `unmet` is the first need that has no rows, or NULL. */
-static struct error *check_needs(struct db *db, const struct rule *rule, const char **unmet)
+/* `empty` is the first of the tables that has no rows, or NULL. */
+static struct error *find_empty(struct db *db, const struct rule *rule, reference_list tables,
+                                const char **empty)
 {
-    *unmet = NULL;
-    VECTOR_FOR_EACH (need, rule->needs) {
+    *empty = NULL;
+    VECTOR_FOR_EACH (table, tables) {
         CLEANUP(buffer_release) struct buffer sql = {0};
-        buffer_add_format(&sql, "SELECT 1 FROM [%s]", need->name);
+        buffer_add_format(&sql, "SELECT 1 FROM [%s]", table->name);
         CLEANUP(query_close) struct query rows = query_prepare(db, sql.data);
-        if (!*unmet && !query_next(&rows))
-            *unmet = need->name;
-        TRY(error_within(db_take_error(db), "%s:%d", rule->path, need->line));
+        if (!*empty && !query_next(&rows))
+            *empty = table->name;
+        TRY(error_within(db_take_error(db), "%s:%d", rule->path, table->line));
     }
     return NULL;
 }
@@ -118,45 +119,58 @@ char *engine_find_ignored_column(struct db *db, const struct rule *rule)
     return NULL;
 }
 
-static struct error *try_rule(struct db *db, const struct rule *rule, const char **unmet)
+static void record_outcome(struct db *db, const struct rule *rule, const char *outcome,
+                           const char *reason)
 {
-    TRY(check_needs(db, rule, unmet));
-    if (*unmet && rule->is_built_in)
-        return NULL;
+    db_run(db, "INSERT INTO rule_runs VALUES (?, ?, ?)",
+           VALUES(as_text(rule->id), as_text(outcome), as_text(reason)));
+}
 
-    /* Even if it is to be skipped: its author should hear of a fault now, not on the bad day. */
+static void record_skip(struct db *db, const struct rule *rule, const char *need)
+{
+    CLEANUP(query_close)
+    struct query reason =
+        query_open(db,
+                   "SELECT coalesce((SELECT reason FROM skip_reasons WHERE need = lower(?1)),"
+                   "                format('the input has nothing for the table %s', ?1))",
+                   VALUES(as_text(need)));
+    if (query_next(&reason))
+        record_outcome(db, rule, "skipped", query_text(&reason, 0));
+}
+
+static struct error *try_rule(struct db *db, const struct rule *rule)
+{
+    const char *lacking_subject, *unmet_need = NULL;
+    TRY(find_empty(db, rule, rule->applies_to, &lacking_subject));
+    if (!lacking_subject || !rule->is_built_in)
+        TRY(find_empty(db, rule, rule->needs, &unmet_need));
+
+    /* A user's rule is prepared in any case: its author should hear of a fault before the bad day.
+     */
+    bool will_run = !rule->is_disabled && !lacking_subject && !unmet_need;
     CLEANUP(query_close) struct query rows = {0};
-    TRY(prepare_query(db, rule, &rows));
-    if (*unmet)
-        return NULL;
-    return error_within(findings_collect(rule, &rows), "%s:%d", rule->path, rule->query_line);
+    if (will_run || !(rule->is_built_in || rule->is_disabled))
+        TRY(prepare_query(db, rule, &rows));
+    if (will_run)
+        TRY(error_within(findings_collect(rule, &rows), "%s:%d", rule->path, rule->query_line));
+
+    if (lacking_subject)
+        record_outcome(db, rule, "inapplicable", "it is for another kind of input");
+    else if (rule->is_disabled)
+        record_outcome(db, rule, "disabled", "disabled");
+    else if (unmet_need)
+        record_skip(db, rule, unmet_need);
+    else
+        record_outcome(db, rule, "ran", NULL);
+    return db_take_error(db);
 }
 
 struct error *engine_run_rule(struct db *db, const struct rule *rule)
 {
-    if (rule->is_disabled) {
-        db_run(db, "INSERT INTO rule_runs VALUES (?, 'disabled', 'disabled')",
-               VALUES(as_text(rule->id)));
-        return db_take_error(db);
-    }
-
-    const char *unmet;
-    struct error *error = try_rule(db, rule, &unmet);
+    struct error *error = try_rule(db, rule);
     if (error) {
-        db_run(db, "INSERT INTO rule_runs VALUES (?, 'failed', ?)",
-               VALUES(as_text(rule->id), as_text(error->message)));
+        record_outcome(db, rule, "failed", error->message);
         error_free(db_take_error(db));
-        return error;
     }
-
-    if (unmet) {
-        db_run(db,
-               "INSERT INTO rule_runs VALUES (?1, 'skipped', coalesce("
-               " (SELECT reason FROM skip_reasons WHERE need = lower(?2)),"
-               " format('the input has nothing for the table %s', ?2)))",
-               VALUES(as_text(rule->id), as_text(unmet)));
-    } else {
-        db_run(db, "INSERT INTO rule_runs VALUES (?, 'ran', NULL)", VALUES(as_text(rule->id)));
-    }
-    return db_take_error(db);
+    return error;
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analyzers/citation.h"
+#include "analyzers/evidence.h"
 #include "base/hash.h"
 
 enum column {
@@ -273,22 +273,16 @@ static struct error *add_row(struct collector *collector)
                                                            : NULL;
 }
 
-/* With no `text`, the input's own line is quoted. */
 static void store_citation(struct collector *collector, int64_t finding_id,
                            struct citation citation, const char *text)
 {
     const int64_t place[] = {finding_id, citation.dump_id, citation.line};
     uint64_t key = hash_slice(0, (struct slice){(const char *)place, sizeof(place)});
     key = hash_slice(key, text ? slice_of(text) : citation.meaning);
-    if ((!citation.line && !text) || map_get(&collector->cited, key))
+    if ((!citation.line && !citation.is_offset && !text) || map_get(&collector->cited, key))
         return;
     map_put(&collector->cited, &collector->arena, key, collector);
-
-    db_run(collector->db,
-           "INSERT INTO evidence SELECT ?1, id, path, ?3, NULL, coalesce(?4, input_line(id, ?3)),"
-           " nullif(?5, '') FROM dumps WHERE id = ?2",
-           VALUES(as_int(finding_id), as_int(citation.dump_id), as_ordinal(citation.line),
-                  as_text(text), as_slice(citation.meaning)));
+    evidence_store(collector->db, finding_id, citation, text);
 }
 
 static struct citation citation_of(const struct subject *subject)

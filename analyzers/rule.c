@@ -65,34 +65,32 @@ static struct error *read_false_positives(struct reader *reader, struct slice va
     return NULL;
 }
 
-static struct error *take_reference(struct reader *reader, struct slice *list,
-                                    const char *punctuation, struct rule_reference *reference)
+static struct error *read_names(struct reader *reader, struct slice list, const char *punctuation,
+                                reference_list *names)
 {
-    struct slice name = slice_trim(slice_take_until(list, ","));
-    *reference = (struct rule_reference){arena_copy(reader->arena, name), reader->fault_line};
-    if (!is_word(name, punctuation))
-        return error_new("expected names separated by commas, found '%.*s'", SLICE_ARGS(name));
+    while (list.size > 0) {
+        struct slice name = slice_trim(slice_take_until(&list, ","));
+        if (!is_word(name, punctuation))
+            return error_new("expected names separated by commas, found '%.*s'", SLICE_ARGS(name));
+        struct rule_reference reference = {arena_copy(reader->arena, name), reader->fault_line};
+        VECTOR_ADD(reader->arena, *names, reference);
+    }
     return NULL;
+}
+
+static struct error *read_applies_to(struct reader *reader, struct slice list)
+{
+    return read_names(reader, list, "_", &reader->rule->applies_to);
 }
 
 static struct error *read_needs(struct reader *reader, struct slice list)
 {
-    while (list.size > 0) {
-        struct rule_reference table;
-        TRY(take_reference(reader, &list, "_", &table));
-        VECTOR_ADD(reader->arena, reader->rule->needs, table);
-    }
-    return NULL;
+    return read_names(reader, list, "_", &reader->rule->needs);
 }
 
 static struct error *read_after(struct reader *reader, struct slice list)
 {
-    while (list.size > 0) {
-        struct rule_reference rule;
-        TRY(take_reference(reader, &list, "-_.", &rule));
-        VECTOR_ADD(reader->arena, reader->rule->after, rule);
-    }
-    return NULL;
+    return read_names(reader, list, "-_.", &reader->rule->after);
 }
 
 static struct error *read_parameter(struct reader *reader, struct slice text)
@@ -175,6 +173,7 @@ static const struct key {
     {"rule", read_id, KEY_HEADER | KEY_ONCE},
     {"title", read_title, KEY_HEADER | KEY_ONCE | KEY_WRAPS},
     {"severity", read_severity, KEY_HEADER | KEY_ONCE},
+    {"applies-to", read_applies_to, KEY_HEADER},
     {"needs", read_needs, KEY_HEADER},
     {"after", read_after, KEY_HEADER},
     {"param", read_parameter, KEY_HEADER},
@@ -258,19 +257,41 @@ static struct error *read_comment(struct reader *reader, struct slice comment)
     return NULL;
 }
 
+static bool is_test_input(struct slice line)
+{
+    return slice_starts_with(line, "--|") || slice_starts_with(line, "--+ ");
+}
+
+static struct error *read_test_input(struct reader *reader, struct slice line)
+{
+    if (reader->rule->tests.count == 0)
+        return error_new("a '%.3s' line must follow a '-- test: NAME' line", line.data);
+
+    struct rule_test *test = VECTOR_LAST(reader->rule->tests);
+    bool is_rows = slice_starts_with(line, "--+");
+    if (test->input_lines.count > 0 && test->gives_rows != is_rows)
+        return error_new("a test has either '--|' lines or '--+' lines, not both");
+    test->gives_rows = is_rows;
+
+    line = slice_from(line, strlen("--|"));
+    slice_take_prefix(&line, " ");
+    VECTOR_ADD(reader->arena, test->input_lines, line);
+    return NULL;
+}
+
 /* What a copy from a web page or a terminal brings along, and would hide a key. */
 static struct error *check_characters(struct slice line)
 {
-    bool is_test_input = slice_starts_with(line, "--|");
+    bool may_be_anything = is_test_input(line);
     for (size_t i = 0; i < line.size; i++) {
         char c = line.data[i];
-        if (c == '\0' || (iscntrl((unsigned char)c) && c != '\t' && !is_test_input))
+        if (c == '\0' || (iscntrl((unsigned char)c) && c != '\t' && !may_be_anything))
             return error_new("expected UTF-8 text with LF or CRLF line ends, found the byte 0x%02x",
                              c);
     }
 
     struct slice key;
-    if (!is_test_input && slice_split(line, ":", &key, NULL) &&
+    if (!may_be_anything && slice_split(line, ":", &key, NULL) &&
         slice_contains(key, UTF8_NO_BREAK_SPACE))
         return error_new("found a no-break space: replace it with a plain one");
     return NULL;
@@ -281,13 +302,8 @@ static struct error *read_line(struct reader *reader, struct slice line)
     struct rule *rule = reader->rule;
     line = slice_trim(line);
     TRY(check_characters(line));
-    if (slice_take_prefix(&line, "--|")) {
-        if (rule->tests.count == 0)
-            return error_new("a '--|' line must follow a '-- test: NAME' line");
-        slice_take_prefix(&line, " ");
-        VECTOR_ADD(reader->arena, VECTOR_LAST(rule->tests)->input_lines, line);
-        return NULL;
-    }
+    if (is_test_input(line))
+        return read_test_input(reader, line);
     if (slice_take_prefix(&line, "--"))
         return read_comment(reader, line);
 

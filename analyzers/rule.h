@@ -19,6 +19,8 @@ struct rule_reference {
     int line;
 };
 
+typedef VECTOR(struct rule_reference) reference_list;
+
 /* What some finding of a test must look like. NULL matches anything. */
 struct expectation {
     const char *message; /* a regular expression */
@@ -31,6 +33,7 @@ struct rule_test {
     int line;
     bool expects_none;
     VECTOR(struct expectation) expectations;
+    bool gives_rows; /* the input is INSERT statements, and not a dump's text */
     VECTOR(struct slice) input_lines;
 };
 
@@ -47,8 +50,9 @@ struct rule {
     const char *false_positives;
     const char *query; /* where it starts in `text` */
     int query_line;
-    VECTOR(struct rule_reference) needs;
-    VECTOR(struct rule_reference) after;
+    reference_list applies_to;
+    reference_list needs;
+    reference_list after;
     VECTOR(struct rule_parameter) parameters;
     VECTOR(struct rule_test) tests;
 };

@@ -4,7 +4,8 @@
 #include "schema/functions.h"
 
 /* Empty, not NULL, where there is no line: NULL would swallow the citations joined to it. */
-static void sql_cite(sqlite3_context *context, int count, sqlite3_value **arguments)
+static void return_citation(sqlite3_context *context, int count, sqlite3_value **arguments,
+                            bool is_offset)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
     if (!function_has_null(2, arguments)) {
@@ -12,9 +13,20 @@ static void sql_cite(sqlite3_context *context, int count, sqlite3_value **argume
                                 .dump_id = sqlite3_value_int64(arguments[0]),
                                 .line = sqlite3_value_int64(arguments[1]),
                                 .meaning = count > 2 ? function_text(arguments[2]) : slice_of(""),
+                                .is_offset = is_offset,
                             });
     }
     function_return_text(context, buffer_slice(&text));
+}
+
+static void sql_cite(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    return_citation(context, count, arguments, false);
+}
+
+static void sql_cite_offset(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    return_citation(context, count, arguments, true);
 }
 
 /* Answers with a query whose one parameter is an id. */
@@ -36,7 +48,9 @@ static void sql_thread_label(sqlite3_context *context, UNUSED int count, sqlite3
 {
     look_up(
         context,
-        "SELECT CASE WHEN coalesce(name, '') = ''"
+        "SELECT CASE WHEN name IS NULL AND dump_id IN native_dumps"
+        "              THEN format('thread %d', native_id)"
+        "            WHEN coalesce(name, '') = ''"
         "              THEN iif(native_id, format('thread 0x%X', native_id), 'an unnamed thread')"
         "            WHEN (dump_id, name) IN shared_names AND coalesce(native_id, address)"
         "              THEN format('%s (0x%X)', short_name(name), coalesce(native_id, address))"
@@ -47,11 +61,26 @@ static void sql_thread_label(sqlite3_context *context, UNUSED int count, sqlite3
 
 static void sql_lock_label(sqlite3_context *context, UNUSED int count, sqlite3_value **arguments)
 {
-    look_up(context,
-            "SELECT CASE kind WHEN 'system' THEN format('\"%s\"', short_name(name))"
-            "                 ELSE format('%s@0x%X', short_name(name), address) END"
-            " FROM locks WHERE id = ?",
-            arguments[0]);
+    look_up(
+        context,
+        "SELECT CASE WHEN kind = 'system' THEN format('\"%s\"', short_name(name))"
+        "            WHEN kind IN ('monitor', 'synchronizer')"
+        "              THEN format('%s@0x%X', short_name(name), address)"
+        "            WHEN name NOT NULL THEN short_name(name)"
+        "            ELSE format('the %s at 0x%X', iif(kind = 'futex', 'lock', kind), address) END"
+        " FROM locks WHERE id = ?",
+        arguments[0]);
+}
+
+/* glibc's debug information calls malloc __GI___libc_malloc. */
+static void sql_api_name(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    if (function_has_null(count, arguments))
+        return;
+    struct slice name = function_text(arguments[0]);
+    slice_take_prefix(&name, "__GI_");
+    slice_take_prefix(&name, "__libc_");
+    function_return_text(context, name);
 }
 
 static struct query frames_from_outermost(struct db *db, sqlite3_value *stack_id)
@@ -93,8 +122,10 @@ void rule_functions_register(struct db *db)
     static const struct sql_function functions[] = {
         {"cite", 2, sql_cite},
         {"cite", 3, sql_cite},
+        {"cite_offset", 3, sql_cite_offset},
         {"thread_label", 1, sql_thread_label},
         {"lock_label", 1, sql_lock_label},
+        {"api_name", 1, sql_api_name},
         {"shared_frames", 2, sql_shared_frames},
     };
     functions_add(db, functions, COUNT_OF(functions));

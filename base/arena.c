@@ -17,6 +17,11 @@ struct arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+struct arena arena_in_region(void *region, size_t size)
+{
+    return (struct arena){.next = region, .left = size, .is_fixed = true};
+}
+
 void arena_release(struct arena *arena)
 {
     while (arena->blocks) {
@@ -42,11 +47,12 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size)
         memory_exhausted();
     total = (total / alignof(max_align_t) + 1) * alignof(max_align_t);
 
-    /* A large request gets a block of its own, so that the current one is not abandoned. */
-    if (total > BLOCK_SIZE / 4)
-        return add_block(arena, total);
-
     if (total > arena->left) {
+        if (arena->is_fixed)
+            memory_exhausted();
+        /* A large request gets a block of its own, so that the current one is not abandoned. */
+        if (total > BLOCK_SIZE / 4)
+            return add_block(arena, total);
         arena->next = add_block(arena, BLOCK_SIZE);
         arena->left = BLOCK_SIZE;
     }

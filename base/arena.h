@@ -8,7 +8,11 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left;
+    bool is_fixed;
 };
+
+/* An arena that uses only this zeroed and aligned region, which it does not own. */
+struct arena arena_in_region(void *region, size_t size);
 
 void arena_release(struct arena *arena);
 

@@ -48,7 +48,7 @@ struct error *file_read(const char *path, size_t max_size, struct buffer *conten
     }
 }
 
-static bool write_all(int descriptor, struct slice contents)
+bool descriptor_write_all(int descriptor, struct slice contents)
 {
     while (contents.size > 0) {
         ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, contents.data, contents.size));
@@ -84,7 +84,7 @@ static bool publish(char *temporary, const char *path, struct slice contents, mo
 
     /* Some file systems have no modes; the contents matter more. */
     (void)fchmod(descriptor, mode);
-    bool done = write_all(descriptor, contents) && fsync(descriptor) == 0;
+    bool done = descriptor_write_all(descriptor, contents) && fsync(descriptor) == 0;
     if (done)
         done = replace ? rename(temporary, path) == 0 : rename_without_replacing(temporary, path);
 
@@ -132,7 +132,7 @@ struct error *file_replace(const char *path, struct slice contents)
     }
 
     CLEANUP(descriptor_close) int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0 || !write_all(descriptor, contents))
+    if (descriptor < 0 || !descriptor_write_all(descriptor, contents))
         return error_from_errno("cannot write %s", path);
     return NULL;
 }

@@ -9,6 +9,9 @@
 /* For CLEANUP on a descriptor, which may be -1. */
 void descriptor_close(int *descriptor);
 
+/* On failure errno says why. */
+bool descriptor_write_all(int descriptor, struct slice contents);
+
 bool file_is_same(const struct stat *a, const struct stat *b);
 bool file_is_directory(const char *path);
 

@@ -5,50 +5,20 @@ usage: javacore.py TRIAGE [DIRECTORY]
 DIRECTORY holds a series of javacores. Without one, a synthetic series is used.
 """
 
-import os
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import synthetic
+from timing import check, measure
 
 ROUNDS = 15
 SCALE = 10
 MAX_TIMES_GREP = 8.0
 MAX_MEGABYTES = 100.0
 MAX_GROWTH = 1.25 * SCALE
-
-
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def run(command: list[str]) -> Run:
-    """Output goes to a pipe, because grep stops at the first match if it goes to /dev/null."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        sys.exit(f"{command[0]} ended with status {process.returncode}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
-
-
-def measure(commands: list[list[str]]) -> list[Run]:
-    """Takes turns, so that a busy moment slows every command alike. Round 0 fills the cache."""
-    rounds = [[run(command) for command in commands] for _ in range(ROUNDS + 1)][1:]
-    return [
-        Run(statistics.median(r.seconds for r in runs), max(r.megabytes for r in runs))
-        for runs in zip(*rounds)
-    ]
 
 
 def multiply(files: list[Path], directory: Path) -> None:
@@ -67,12 +37,6 @@ def count_dumps(triage: str, directory: Path) -> int:
     return int(subprocess.check_output(query).split()[-1])
 
 
-def check(label: str, value: float, limit: float) -> bool:
-    verdict = "ok" if value <= limit else "TOO HIGH"
-    print(f"{label:<34}{value:7.1f}   limit {limit:5.1f}   {verdict}")
-    return value <= limit
-
-
 def benchmark(triage: str, series: Path, multiplied: Path) -> bool:
     files = sorted(series.iterdir())
     multiply(files, multiplied)
@@ -83,15 +47,17 @@ def benchmark(triage: str, series: Path, multiplied: Path) -> bool:
         ["grep", "-c", "XESTACKTRACE", *map(str, files)],
         [triage, str(series)],
         [triage, str(multiplied)],
-    ])
+    ], ROUNDS)
     size = sum(file.stat().st_size for file in files) / 1e6
     print(f"{len(files)} files, {size:.0f} MB; median of {ROUNDS} runs")
     print(f"grep {grep.seconds * 1e3:.0f} ms, triage {once.seconds * 1e3:.0f} ms; "
           f"{SCALE} times the input: {scaled.seconds * 1e3:.0f} ms, {scaled.megabytes:.0f} MB")
     return all([
-        check("time, as a multiple of grep's", once.seconds / grep.seconds, MAX_TIMES_GREP),
-        check("peak memory in MB", once.megabytes, MAX_MEGABYTES),
-        check(f"time for {SCALE} times the input", scaled.seconds / once.seconds, MAX_GROWTH),
+        check("time, as a multiple of grep's", once.seconds / grep.seconds,
+              "at most", MAX_TIMES_GREP),
+        check("peak memory in MB", once.megabytes, "at most", MAX_MEGABYTES),
+        check(f"time for {SCALE} times the input", scaled.seconds / once.seconds,
+              "at most", MAX_GROWTH),
     ])
 
 

@@ -25,6 +25,7 @@ enum exit_status command_query(struct options *options)
         return STATUS_TROUBLE;
     }
 
+    options->core.accepts_programs = true;
     const char *sql = options_take_operand(options);
     CLEANUP(investigation_release) struct investigation investigation = {0};
     if (!investigation_open(&investigation, options))

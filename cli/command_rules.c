@@ -31,6 +31,7 @@ static struct error *load_rules(struct work *work)
 {
     TRY(active_rules_load(&work->rules, work->options, &work->had_trouble));
     TRY(case_create(&work->empty_case));
+    core_serve(&work->empty_case, &work->options->core.search);
     TRY(engine_prepare(&work->empty_case));
 
     VECTOR_FOR_EACH (entry, work->rules.rules) {

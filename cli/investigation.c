@@ -26,7 +26,7 @@ static void fail_input(struct reading *reading, struct error *error)
 
 static struct error *read_file(struct reading *reading, const char *path)
 {
-    TRY(input_read(&reading->investigation->db, path));
+    TRY(input_read(&reading->investigation->db, path, &reading->investigation->options->core));
     reading->read_count++;
     return NULL;
 }
@@ -57,7 +57,7 @@ static struct error *read_directory(struct reading *reading, const char *path)
         return NULL;
 
     size_t count = reading->passed_over_count;
-    return error_new("%s: the directory holds no javacore or saved case (%zu other %s passed over)",
+    return error_new("%s: the directory holds no dump or saved case (%zu other %s passed over)",
                      path, count, count == 1 ? "file" : "files");
 }
 
@@ -105,6 +105,7 @@ static struct error *prepare(struct investigation *investigation)
 static struct error *analyse(struct investigation *investigation)
 {
     struct db *db = &investigation->db;
+    core_serve(db, &investigation->options->core.search);
     TRY(engine_prepare(db));
     if (!db_run(db, "SELECT count(*) FROM dumps", NO_VALUES))
         return error_new("the case holds no dump");

@@ -26,7 +26,7 @@ static const char usage[] =
 
 static const char details[] =
     "\n"
-    "An INPUT is a javacore or a piece of one, a directory, a saved case, or - for stdin.\n"
+    "An INPUT is a javacore or a piece of one, a core dump, a directory, a saved case, or -.\n"
     "\n"
     "options:\n"
     "  --format FORMAT         text or json; for query: table, csv, json or markdown\n"
@@ -36,6 +36,10 @@ static const char details[] =
     "  --disable RULE          leave out a rule or a family of rules\n"
     "  --set RULE.PARAM=VALUE  change a rule's parameter\n"
     "  --fail-on LEVEL         note, warning (the default), error or never\n"
+    "  --exe FILE              the program that a core is of, if it is not where it ran\n"
+    "  --sysroot DIR           look for a core's libraries under DIR\n"
+    "  --debug-dir DIR         look for debug files in DIR\n"
+    "  --debuginfod URL        ask this server for files that are not found\n"
     "  -h, --help              show this help\n"
     "  --version               show the version\n"
     "\n"

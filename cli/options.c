@@ -3,6 +3,9 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/library.h"
+
 /* Keeps getopt_long()'s codes for our flags apart from its codes for characters. */
 #define CODE(flag) ((flag) << 8)
 
@@ -18,6 +21,10 @@ static const struct option long_options[] = {
     {"disable", required_argument, NULL, CODE(OPTION_DISABLE)},
     {"set", required_argument, NULL, CODE(OPTION_SET)},
     {"fail-on", required_argument, NULL, CODE(OPTION_FAIL_ON)},
+    {"exe", required_argument, NULL, CODE(OPTION_EXE)},
+    {"sysroot", required_argument, NULL, CODE(OPTION_SYSROOT)},
+    {"debug-dir", required_argument, NULL, CODE(OPTION_DEBUG_DIR)},
+    {"debuginfod", required_argument, NULL, CODE(OPTION_DEBUGINFOD)},
     {"help", no_argument, NULL, CODE(OPTION_HELP)},
     {"version", no_argument, NULL, CODE(OPTION_VERSION)},
     {0},
@@ -40,6 +47,30 @@ static struct error *read_fail_on(struct options *options, const char *level)
         return NULL;
     error_free(error);
     return error_new("--fail-on: expected note, warning, error or never, found '%s'", level);
+}
+
+static struct error *apply_search_option(struct options *options, unsigned flag, const char *value)
+{
+    struct file_search *search = &options->core.search;
+    if (flag == OPTION_DEBUGINFOD) {
+        search->debuginfod_url = value;
+        return error_within(library_load(DEBUGINFOD_LIBRARY, NULL, 0), "--debuginfod");
+    }
+    if (flag == OPTION_EXE) {
+        search->executable = value;
+        return error_within(core_check_program(value), "--exe %s", value);
+    }
+
+    if (flag == OPTION_SYSROOT) {
+        search->sysroot = value;
+    } else {
+        VECTOR_ADD(&options->arena, options->debug_directories, value);
+        search->debug_directories = options->debug_directories.items;
+        search->debug_directory_count = options->debug_directories.count;
+    }
+    return file_is_directory(value)
+               ? NULL
+               : error_new("--%s %s: is not a directory", option_name(flag), value);
 }
 
 static struct error *apply(struct options *options, unsigned flag, const char *value)
@@ -69,8 +100,10 @@ static struct error *apply(struct options *options, unsigned flag, const char *v
     case OPTION_SET:
         VECTOR_ADD(&options->arena, options->settings, value);
         return NULL;
-    default:
+    case OPTION_FAIL_ON:
         return read_fail_on(options, value);
+    default:
+        return apply_search_option(options, flag, value);
     }
 }
 

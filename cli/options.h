@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "parsers/core/core.h"
 #include "schema/grades.h"
 
 enum option_flag {
@@ -15,6 +16,10 @@ enum option_flag {
     OPTION_FAIL_ON = 1 << 6,
     OPTION_HELP = 1 << 7,
     OPTION_VERSION = 1 << 8,
+    OPTION_EXE = 1 << 9,
+    OPTION_SYSROOT = 1 << 10,
+    OPTION_DEBUG_DIR = 1 << 11,
+    OPTION_DEBUGINFOD = 1 << 12,
 };
 
 typedef VECTOR(const char *) string_list;
@@ -28,6 +33,8 @@ struct options {
     string_list rule_paths;
     string_list disabled_rules;
     string_list settings;
+    string_list debug_directories;
+    struct core_options core;
     bool never_fails;
     enum severity fail_on;
     string_list operands;

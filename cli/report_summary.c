@@ -113,8 +113,10 @@ void report_add_summary(struct report *report)
                     " FROM (SELECT DISTINCT substr(rule, 1, instr(rule || '.', '.') - 1) AS family"
                     "       FROM rule_runs WHERE outcome = 'ran' ORDER BY family)"
                     " HAVING count(*) > 0");
-    add_query_lines(report, "SELECT format('Not checked: %s (%s).', group_concat(rule, ', '),"
-                            "              iif(outcome = 'failed', 'the rule failed', reason))"
-                            " FROM (SELECT * FROM rule_runs WHERE outcome <> 'ran' ORDER BY rule)"
-                            " GROUP BY reason ORDER BY min(rule)");
+    add_query_lines(report,
+                    "SELECT format('Not checked: %s (%s).', group_concat(rule, ', '),"
+                    "              iif(outcome = 'failed', 'the rule failed', reason))"
+                    " FROM (SELECT * FROM rule_runs WHERE outcome NOT IN ('ran', 'inapplicable')"
+                    "       ORDER BY rule)"
+                    " GROUP BY reason ORDER BY min(rule)");
 }

@@ -6,6 +6,7 @@
  *           -> What follows from it  [rule, confidence]
  *     Next: what to do.
  */
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -138,6 +139,8 @@ static void add_place(struct page *page, struct buffer *place, const struct quer
     escape_for_terminal(place, slice_equals(file, "-") ? slice_of("stdin") : file);
     if (!query_is_null(evidence, 1))
         buffer_add_format(place, ":%s", query_text(evidence, 1));
+    else if (!query_is_null(evidence, 3))
+        buffer_add_format(place, "@0x%" PRIx64, (uint64_t)query_int(evidence, 3));
 }
 
 static void add_evidence_line(struct page *page, const struct query *evidence, size_t indent)
@@ -167,10 +170,11 @@ static void add_evidence_line(struct page *page, const struct query *evidence, s
 static void add_evidence(struct page *page, int64_t finding_id, size_t indent)
 {
     CLEANUP(query_close)
-    struct query rows = query_open(page->db,
-                                   "SELECT file, line, coalesce(meaning, text) FROM evidence"
-                                   " WHERE finding_id = ? ORDER BY rowid",
-                                   VALUES(as_int(finding_id)));
+    struct query rows =
+        query_open(page->db,
+                   "SELECT file, line, coalesce(meaning, text), offset FROM evidence"
+                   " WHERE finding_id = ? ORDER BY rowid",
+                   VALUES(as_int(finding_id)));
 
     size_t count = 0;
     for (; query_next(&rows); count++) {

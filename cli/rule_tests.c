@@ -4,6 +4,7 @@
 
 #include "analyzers/engine.h"
 #include "cli/escape.h"
+#include "cli/given_rows.h"
 #include "cli/terminal.h"
 #include "parsers/input.h"
 #include "schema/case.h"
@@ -56,9 +57,13 @@ static struct error *diagnose_test_input(struct db *db, const struct rule_set *s
         buffer_add_char(&input, '\n');
     }
 
+    static const struct file_search no_search;
     TRY(case_create(db));
-    TRY(error_within(input_read_bytes(db, "the test's input", buffer_slice(&input)), "%s:%d",
-                     rule->path, test->line));
+    core_serve(db, &no_search);
+    struct error *error = test->gives_rows
+                              ? given_rows_store(db, buffer_text(&input))
+                              : input_read_bytes(db, "the test's input", buffer_slice(&input));
+    TRY(error_within(error, "%s:%d", rule->path, test->line));
     TRY(engine_prepare(db));
     return run_with_forerunners(db, set, rule);
 }
@@ -105,7 +110,7 @@ static void add_skip_reason(struct db *db, const struct rule *rule, struct buffe
 {
     CLEANUP(query_close)
     struct query skip =
-        query_open(db, "SELECT reason FROM rule_runs WHERE rule = ? AND outcome = 'skipped'",
+        query_open(db, "SELECT reason FROM rule_runs WHERE rule = ? AND outcome <> 'ran'",
                    VALUES(as_text(rule->id)));
     if (query_next(&skip))
         add_line(details, "     the rule was skipped: %s", query_text(&skip, 0));

@@ -61,3 +61,10 @@ const char *demangle(struct arena *arena, struct slice symbol)
         return copy;
     return arena_copy(arena, (struct slice){name.text, name.size});
 }
+
+const char *demangle_type(struct arena *arena, struct slice type)
+{
+    struct slice name =
+        slice_of(demangle(arena, slice_of(arena_format(arena, "_ZTS%.*s", SLICE_ARGS(type)))));
+    return slice_take_prefix(&name, "typeinfo name for ") ? name.data : arena_copy(arena, type);
+}

@@ -17,6 +17,8 @@ static size_t take_bytes(struct source *source, char *into, size_t room)
 
 static struct error *read_some(struct source *source, char *into, size_t room, size_t *size)
 {
+    if (source->filter.read)
+        return source->filter.read(source->filter.context, into, room, size);
     if (source->descriptor < 0) {
         *size = take_bytes(source, into, room);
         return NULL;
@@ -39,7 +41,11 @@ struct error *source_open(struct source *source, const char *path)
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return error_from_errno("cannot open");
     source->can_reopen = S_ISREG(status.st_mode) && !is_standard_input;
+    return source_fill_head(source);
+}
 
+struct error *source_fill_head(struct source *source)
+{
     while (source->head_size < sizeof(source->head)) {
         size_t size = 0;
         TRY(read_some(source, source->head + source->head_size,
@@ -59,6 +65,8 @@ void source_open_bytes(struct source *source, const char *name, struct slice byt
 
 void source_close(struct source *source)
 {
+    if (source->filter.close)
+        source->filter.close(source->filter.context);
     descriptor_close(&source->descriptor);
 }
 

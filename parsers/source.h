@@ -8,11 +8,19 @@ enum {
     SOURCE_HEAD_SIZE = 4096
 };
 
+/* What supplies the bytes of a source that is not a file. */
+struct source_filter {
+    struct error *(*read)(void *context, char *into, size_t room, size_t *size);
+    void (*close)(void *context);
+    void *context;
+};
+
 struct source {
     const char *path; /* "-" for standard input */
     int descriptor;
     bool can_reopen;    /* a regular file with a name */
-    struct slice bytes; /* what is left to read, if there is no descriptor */
+    struct slice bytes; /* what is left to read, if there is no descriptor or filter */
+    struct source_filter filter;
     char head[SOURCE_HEAD_SIZE];
     size_t head_size;
     size_t head_used;
@@ -23,6 +31,9 @@ MUST_CHECK struct error *source_open(struct source *source, const char *path);
 /* The bytes must outlive the source. */
 void source_open_bytes(struct source *source, const char *name, struct slice bytes);
 void source_close(struct source *source);
+
+/* The last step in opening a source. */
+MUST_CHECK struct error *source_fill_head(struct source *source);
 
 struct slice source_head(const struct source *source);
 

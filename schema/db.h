@@ -15,6 +15,7 @@ struct db {
     struct error *error;
     struct arena arena;
     struct map statements; /* prepared statements, by the address of their SQL */
+    struct map generated_sql;
 };
 
 /* Numbers that may be unknown. Zeroed, they are unknown, and are stored as NULL. */

@@ -54,3 +54,18 @@ void dump_keep_line(struct dump *dump, int64_t number, struct slice text)
     run->line_count++;
     run->size += text.size + 1;
 }
+
+int64_t dump_add_record(struct dump *dump, struct integer offset, const char *text,
+                        const struct thread *thread)
+{
+    struct input_record record = {++dump->last_record_number, offset, text, thread};
+    VECTOR_ADD(&dump->arena, dump->records, record);
+    return record.number;
+}
+
+const char *dump_format_time(struct dump *dump, const struct tm *when, int milliseconds)
+{
+    return arena_format(&dump->arena, "%04d-%02d-%02d %02d:%02d:%02d.%03d", when->tm_year + 1900,
+                        when->tm_mon + 1, when->tm_mday, when->tm_hour, when->tm_min, when->tm_sec,
+                        milliseconds);
+}

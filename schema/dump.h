@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "base/buffer.h"
 #include "schema/db.h"
 
@@ -29,6 +31,13 @@ enum lock_kind {
     LOCK_MONITOR,
     LOCK_SYSTEM,
     LOCK_SYNCHRONIZER,
+    LOCK_MUTEX,
+    LOCK_RWLOCK,
+    LOCK_CONDITION,
+    LOCK_SEMAPHORE,
+    LOCK_BARRIER,
+    LOCK_THREAD,
+    LOCK_FUTEX,
 };
 
 enum wait_kind {
@@ -49,6 +58,10 @@ struct location {
     struct integer module_offset;
     struct integer address;
     struct integer bytecode_offset;
+    struct integer function_offset;
+    bool is_inlined;
+    bool is_signal;
+    bool is_guessed;
     bool is_stored;
 };
 
@@ -71,6 +84,7 @@ struct lock {
     enum owner_state owner_state;
     const char *owner_name;
     struct integer entry_count;
+    struct integer is_shared;
     bool listed;
     bool disputed;
     int64_t input_line;
@@ -117,6 +131,10 @@ struct thread {
     struct integer is_virtual;
     struct integer priority;
     struct integer allocated_bytes;
+    const char *system_call;
+    struct integer error_number;
+    struct integer stack_pointer;
+    const char *registers;
     struct real cpu_seconds;
     struct real user_seconds;
     struct real system_seconds;
@@ -156,6 +174,52 @@ struct crash {
     int64_t signal_line;
     int64_t address_line;
     int64_t place_line;
+    const char *origin;
+    struct integer signal_code;
+    struct integer sender;
+    const char *message;
+    const char *exception_type;
+    const char *exception_message;
+    const char *failed_call;
+    int64_t message_line;
+    int64_t exception_line;
+};
+
+struct loaded_module {
+    const char *path;
+    int64_t start;
+    int64_t end;
+    int64_t bias;
+    bool is_executable;
+    const char *build_id;
+    const char *file;
+    struct integer is_verified;
+    const char *debug_file;
+    const char *symbols;
+    const char *wrong_file;
+    const char *wrong_build_id;
+    int64_t input_line;
+};
+
+struct mapping {
+    int64_t start;
+    int64_t end;
+    char permissions[sizeof("rwx")];
+    const char *path;
+    int64_t dumped_bytes;
+};
+
+struct timer {
+    int64_t kernel_id;
+    const char *callback;
+    int64_t input_line;
+};
+
+struct input_record {
+    int64_t number;
+    struct integer offset;
+    const char *text;
+    const struct thread *thread;
 };
 
 struct memory_area {
@@ -248,6 +312,16 @@ struct dump {
     struct buffer text;
     VECTOR(struct text_run) text_runs;
     bool text_is_tagged;
+
+    /* Of a binary dump. */
+    uint64_t digest;
+    uint64_t fingerprint;
+    const char *full_path;
+    VECTOR(struct loaded_module) modules;
+    VECTOR(struct mapping) mappings;
+    VECTOR(struct timer) timers;
+    VECTOR(struct input_record) records;
+    int64_t last_record_number;
 };
 
 void dump_release(struct dump *dump);
@@ -258,6 +332,12 @@ void dump_add_caveat(struct dump *dump, const char *kind, const char *message, i
 
 /* Keeps a line of input, so that a finding can quote it. Lines come in ascending order. */
 void dump_keep_line(struct dump *dump, int64_t number, struct slice text);
+
+/* The same for a place in a binary dump. Returns the number that stands for it as an input_line. */
+int64_t dump_add_record(struct dump *dump, struct integer offset, const char *text,
+                        const struct thread *thread);
+
+const char *dump_format_time(struct dump *dump, const struct tm *when, int milliseconds);
 
 /* Where parsers deliver dumps. The parser still owns the dump afterwards. */
 struct dump_sink {

@@ -1,5 +1,6 @@
 -- What was read, and how far it can be trusted. Unknown is NULL in every table, never 0.
--- A column named input_line is a line of the dump's file, counted from 1.
+-- A column named input_line is a line of the dump's file, counted from 1, or in a binary file
+-- a number in input_records.
 
 CREATE TABLE processes (
     -- One run of a program. A dump that does not identify its process is a process of its own.
@@ -13,9 +14,9 @@ CREATE TABLE dumps (
     -- One snapshot of a process. A file can hold several.
     id INTEGER PRIMARY KEY,     -- key
     path TEXT NOT NULL,         -- the file as it was named to us; - for standard input
-    kind TEXT NOT NULL,         -- the format: javacore
+    kind TEXT NOT NULL,         -- the format: javacore, core, or program for a plain ELF file
     process_id INTEGER NOT NULL REFERENCES processes,  -- shared by the dumps of one process
-    taken_at TEXT,              -- local time, as YYYY-MM-DD HH:MM:SS.SSS
+    taken_at TEXT,              -- local time, as YYYY-MM-DD HH:MM:SS.SSS; of a core, its file's
     taken_at_utc TEXT,          -- the same moment in UTC, where the dump gives it
     uptime_seconds REAL,        -- time since the process started
     event TEXT,                 -- why it was taken: user, request, gpf, abort, systhrow, ...

@@ -48,6 +48,6 @@ CREATE INDEX evidence_by_finding ON evidence (finding_id);
 CREATE TABLE rule_runs (
     -- How each rule fared.
     rule TEXT PRIMARY KEY,      -- the rule's id
-    outcome TEXT NOT NULL,      -- ran, skipped, failed or disabled
+    outcome TEXT NOT NULL,      -- ran, skipped, failed, disabled or inapplicable
     reason TEXT                 -- what a skipped rule lacked and how to collect it, or the fault
 );

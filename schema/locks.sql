@@ -4,18 +4,21 @@ CREATE TABLE locks (
     -- One lock in one dump.
     id INTEGER PRIMARY KEY,     -- key
     dump_id INTEGER NOT NULL REFERENCES dumps,  -- the dump
-    name TEXT,                  -- the object's class, dotted, or the runtime's name for the lock
+    name TEXT,                  -- the object's class, dotted; the runtime's name for the lock; or
+                                -- the global variable that holds it
     address INTEGER,            -- a key within one dump only: Java objects move
     owner_thread_id INTEGER REFERENCES threads,  -- the owner, if it is a known thread
     owner_state TEXT NOT NULL,  -- owned, unowned, exited or unknown
     owner_name TEXT,            -- the input's name for the owner, even one that has exited; the
                                 -- first 1,000 characters
-    kind TEXT NOT NULL,         -- monitor (of a Java object), system (inside the runtime) or
-                                -- synchronizer (an object that threads park on)
+    kind TEXT NOT NULL,         -- monitor (of a Java object), system (inside the runtime),
+                                -- synchronizer (an object that threads park on); or mutex, rwlock,
+                                -- condition, semaphore, barrier, thread, or futex for any other word
     entry_count INTEGER,        -- how many times the owner has entered it
     listed INTEGER NOT NULL,    -- 1 if in the dump's list of locks, 0 if only a thread names it
     disputed INTEGER NOT NULL,  -- 1 if the dump disagrees with itself about the owner
-    input_line INTEGER          -- the line that gives the owner, else the first to name the lock
+    input_line INTEGER,         -- the line that gives the owner, else the first to name the lock
+    is_shared INTEGER           -- 1 if other processes may be using it
 );
 
 CREATE TABLE waits (

@@ -11,9 +11,12 @@
 
 /* A table comes after those that it refers to. Stacks and locations have hashes for ids. */
 static const char *const fact_tables[] = {
-    "dumps",        "damage",  "caveats", "input_text",   "locations",     "stacks",
-    "stack_frames", "threads", "locks",   "waits",        "held_locks",    "reported_deadlocks",
-    "properties",   "limits",  "crashes", "memory_areas", "native_memory", "history",
+    "dumps",         "damage",   "caveats",      "input_text",
+    "locations",     "stacks",   "stack_frames", "threads",
+    "locks",         "waits",    "held_locks",   "reported_deadlocks",
+    "properties",    "limits",   "crashes",      "memory_areas",
+    "native_memory", "history",  "binary_files", "input_records",
+    "modules",       "mappings", "timers",
 };
 
 /* For each renumbered table, a map from the source's ids to the target's. */

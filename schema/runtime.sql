@@ -31,7 +31,17 @@ CREATE TABLE crashes (
     compiled_method TEXT,       -- the Java method whose compiled code faulted
     signal_line INTEGER,        -- input line of the signal
     address_line INTEGER,       -- input line of the fault address
-    place_line INTEGER          -- input line of the method, else of the function or module
+    place_line INTEGER,         -- input line of the method, else of the function or module
+    origin TEXT,                -- who sent the signal: kernel, thread (the one that got it),
+                                -- process (another of its threads) or outside
+    signal_code INTEGER,        -- si_code
+    sender INTEGER,             -- si_pid
+    message TEXT,               -- what the C library said before it aborted
+    exception_type TEXT,        -- the C++ exception that the thread had in hand
+    exception_message TEXT,     -- its text
+    failed_call TEXT,           -- a call whose failure is what leads to the abort
+    message_line INTEGER,       -- input line of the message
+    exception_line INTEGER      -- input line of the exception
 );
 
 CREATE TABLE memory_areas (

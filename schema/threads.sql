@@ -29,7 +29,11 @@ CREATE TABLE threads (
     input_line INTEGER,         -- the thread's first line
     cpu_line INTEGER,           -- input line of its CPU time
     java_stack_line INTEGER,    -- input line of its innermost Java frame
-    native_stack_line INTEGER   -- input line of its innermost native frame
+    native_stack_line INTEGER,  -- input line of its innermost native frame
+    system_call TEXT,           -- the call that it is asleep in; a number if we have no name for it
+    errno INTEGER,              -- its last error, which may be stale
+    stack_pointer INTEGER,      -- as it was stopped
+    registers TEXT              -- a JSON object of names and hexadecimal values
 );
 
 CREATE UNIQUE INDEX threads_by_identity ON threads (dump_id, identity);
@@ -53,7 +57,7 @@ CREATE TABLE stack_frames (
 
 CREATE TABLE locations (
     -- A distinct place in code.
-    id INTEGER PRIMARY KEY,     -- hash of the input's text for it
+    id INTEGER PRIMARY KEY,     -- hash of what the input says of it
     function TEXT,              -- Java names are dotted, Itanium C++ names demangled
     file TEXT,                  -- source file
     line INTEGER,               -- line in the source file
@@ -61,7 +65,11 @@ CREATE TABLE locations (
     module_offset INTEGER,      -- offset in the module; comparable within one build
     address INTEGER,            -- program counter
     bytecode_offset INTEGER,    -- offset in the Java method, where there is no source line
-    execution TEXT              -- of a Java frame: compiled, or native for a native method
+    execution TEXT,             -- of a Java frame: compiled, or native for a native method
+    function_offset INTEGER,    -- offset of the enclosing function, even one that has no name
+    is_inlined INTEGER NOT NULL,  -- 1 if it was inlined into the next frame
+    is_signal INTEGER NOT NULL,   -- 1 if the frames above are a signal handler's
+    is_guessed INTEGER NOT NULL   -- 1 if it was reached without unwind tables, and may be wrong
 );
 
 CREATE VIEW frames AS
@@ -77,6 +85,10 @@ SELECT threads.id AS thread_id,         -- the thread
        locations.address AS address,                  -- program counter
        locations.bytecode_offset AS bytecode_offset,  -- offset in the Java method
        locations.execution AS execution,  -- of a Java frame: compiled, or native
+       locations.function_offset AS function_offset,  -- offset of the enclosing function
+       locations.is_inlined AS is_inlined,  -- 1 if it was inlined into the next frame
+       locations.is_signal AS is_signal,    -- 1 if the frames above are a signal handler's
+       locations.is_guessed AS is_guessed,  -- 1 if it was reached without unwind tables
        stack_frames.depth < stacks.capture_frames
            AS is_capture,               -- 1 for the dump's own stack-capture code
        stack_frames.line_offset

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/utf8.h"
+#include "schema/batch.h"
 #include "schema/secrets.h"
 
 static const char *const thread_states[] = {
@@ -21,6 +22,13 @@ static const char *const lock_kinds[] = {
     [LOCK_MONITOR] = "monitor",
     [LOCK_SYSTEM] = "system",
     [LOCK_SYNCHRONIZER] = "synchronizer",
+    [LOCK_MUTEX] = "mutex",
+    [LOCK_RWLOCK] = "rwlock",
+    [LOCK_CONDITION] = "condition",
+    [LOCK_SEMAPHORE] = "semaphore",
+    [LOCK_BARRIER] = "barrier",
+    [LOCK_THREAD] = "thread",
+    [LOCK_FUTEX] = "futex",
 };
 
 static const char *const wait_kinds[] = {
@@ -34,6 +42,12 @@ static const char *const wait_kinds[] = {
 static int64_t hash_as_id(uint64_t hash)
 {
     return (int64_t)(hash >> 11);
+}
+
+/* A case that was edited may have used up its ids. Then the insert fails on a repeated one. */
+static int64_t next_id(int64_t *last)
+{
+    return *last == INT64_MAX ? *last : ++*last;
 }
 
 static struct value thread_id(const struct thread *thread)
@@ -66,18 +80,21 @@ static int64_t write_location(struct db *db, struct location *location)
 {
     int64_t id = hash_as_id(location->key);
     if (!location->is_stored) {
-        db_run(db, "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        db_run(db, "INSERT OR IGNORE INTO locations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                VALUES(as_int(id), as_text(location->function), as_text(location->file),
                       as_integer(location->line), as_text(location->module),
                       as_integer(location->module_offset), as_integer(location->address),
-                      as_integer(location->bytecode_offset), as_text(location->execution)));
+                      as_integer(location->bytecode_offset), as_text(location->execution),
+                      as_integer(location->function_offset), as_int(location->is_inlined),
+                      as_int(location->is_signal), as_int(location->is_guessed)));
         location->is_stored = true;
     }
     return id;
 }
 
-static struct value write_stack(struct db *db, const struct stack *stack, const char *kind)
+static struct value write_stack(struct batch *frames, const struct stack *stack, const char *kind)
 {
+    struct db *db = frames->db;
     if (stack->frames.count == 0)
         return as_ordinal(0);
 
@@ -96,56 +113,54 @@ static struct value write_stack(struct db *db, const struct stack *stack, const 
 
     VECTOR_FOR_EACH (frame, stack->frames) {
         int64_t location_id = write_location(db, frame->location);
-        db_run(db, "INSERT INTO stack_frames VALUES (?, ?, ?, ?)",
-               VALUES(id, as_int(frame - innermost), as_int(location_id),
-                      as_int(frame->input_line - innermost->input_line)));
+        batch_add(frames, VALUES(id, as_int(frame - innermost), as_int(location_id),
+                                 as_int(frame->input_line - innermost->input_line)));
     }
     return id;
 }
 
-static void write_thread(struct db *db, struct value dump_id, uint64_t process_key,
-                         struct thread *thread)
+static void write_thread(struct batch *threads, struct batch *frames, struct value dump_id,
+                         uint64_t process_key, struct thread *thread)
 {
-    struct value java_stack = write_stack(db, &thread->java_stack, "java");
-    struct value native_stack = write_stack(db, &thread->native_stack, "native");
+    struct value java_stack = write_stack(frames, &thread->java_stack, "java");
+    struct value native_stack = write_stack(frames, &thread->native_stack, "native");
     int64_t identity = hash_as_id(hash_number(process_key, thread->key));
 
-    thread->id = db_insert(
-        db,
-        "INSERT INTO threads VALUES"
-        " (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        VALUES(dump_id, as_text(thread->name), as_integer(thread->native_id),
-               as_text(thread_states[thread->state]), as_real(thread->cpu_seconds),
-               as_int(identity), as_int(thread->listed), as_int(thread->is_current),
-               as_text(thread->java_state), as_text(thread->vm_state),
-               as_integer(thread->raw_state), as_integer(thread->vm_flags),
-               as_text(thread->category), as_real(thread->user_seconds),
-               as_real(thread->system_seconds), as_integer(thread->address),
-               as_integer(thread->java_id), as_integer(thread->is_daemon),
-               as_integer(thread->is_virtual), as_integer(thread->priority),
-               as_integer(thread->allocated_bytes), java_stack, native_stack,
-               as_ordinal(thread->input_line), as_ordinal(thread->cpu_line),
-               first_line(&thread->java_stack), first_line(&thread->native_stack)));
+    batch_add(threads,
+              VALUES(as_int(thread->id), dump_id, as_text(thread->name),
+                     as_integer(thread->native_id), as_text(thread_states[thread->state]),
+                     as_real(thread->cpu_seconds), as_int(identity), as_int(thread->listed),
+                     as_int(thread->is_current), as_text(thread->java_state),
+                     as_text(thread->vm_state), as_integer(thread->raw_state),
+                     as_integer(thread->vm_flags), as_text(thread->category),
+                     as_real(thread->user_seconds), as_real(thread->system_seconds),
+                     as_integer(thread->address), as_integer(thread->java_id),
+                     as_integer(thread->is_daemon), as_integer(thread->is_virtual),
+                     as_integer(thread->priority), as_integer(thread->allocated_bytes), java_stack,
+                     native_stack, as_ordinal(thread->input_line), as_ordinal(thread->cpu_line),
+                     first_line(&thread->java_stack), first_line(&thread->native_stack),
+                     as_text(thread->system_call), as_integer(thread->error_number),
+                     as_integer(thread->stack_pointer), as_text(thread->registers)));
 }
 
-static void write_lock(struct db *db, struct value dump_id, struct lock *lock)
+static void write_lock(struct batch *locks, struct value dump_id, struct lock *lock)
 {
-    lock->id = db_insert(db, "INSERT INTO locks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                         VALUES(dump_id, as_text(lock->name), as_integer(lock->address),
-                                thread_id(lock->owner), as_text(owner_states[lock->owner_state]),
-                                owner_name(lock), as_text(lock_kinds[lock->kind]),
-                                as_integer(lock->entry_count), as_int(lock->listed),
-                                as_int(lock->disputed), as_ordinal(lock->input_line)));
+    batch_add(locks,
+              VALUES(as_int(lock->id), dump_id, as_text(lock->name), as_integer(lock->address),
+                     thread_id(lock->owner), as_text(owner_states[lock->owner_state]),
+                     owner_name(lock), as_text(lock_kinds[lock->kind]),
+                     as_integer(lock->entry_count), as_int(lock->listed), as_int(lock->disputed),
+                     as_ordinal(lock->input_line), as_integer(lock->is_shared)));
 }
 
-static void write_lock_use(struct db *db, struct value dump_id, const struct thread *thread)
+static void write_lock_use(struct batch *waits, struct value dump_id, const struct thread *thread)
 {
+    struct db *db = waits->db;
     const struct wait *wait = &thread->wait;
     if (wait->kind != WAIT_NONE) {
-        db_run(db, "INSERT INTO waits VALUES (?, ?, ?, ?, ?, ?, ?)",
-               VALUES(thread_id(thread), lock_id(wait->lock), as_text(wait_kinds[wait->kind]),
-                      dump_id, thread_id(wait->target), as_integer(wait->is_timed),
-                      as_ordinal(wait->input_line)));
+        batch_add(waits, VALUES(thread_id(thread), lock_id(wait->lock),
+                                as_text(wait_kinds[wait->kind]), dump_id, thread_id(wait->target),
+                                as_integer(wait->is_timed), as_ordinal(wait->input_line)));
     }
 
     VECTOR_FOR_EACH (held, thread->held_locks) {
@@ -162,17 +177,41 @@ static void write_lock_use(struct db *db, struct value dump_id, const struct thr
     }
 }
 
+static void write_threads_and_locks(struct db *db, struct value dump_id, uint64_t process_key,
+                                    const struct dump *dump)
+{
+    CLEANUP(batch_flush) struct batch threads = {db, "INSERT INTO threads"};
+    CLEANUP(batch_flush) struct batch frames = {db, "INSERT INTO stack_frames"};
+    int64_t last_id = db_run(db, "SELECT max(id) FROM threads", NO_VALUES);
+    VECTOR_FOR_EACH (thread, dump->threads) {
+        (*thread)->id = next_id(&last_id);
+        write_thread(&threads, &frames, dump_id, process_key, *thread);
+    }
+
+    CLEANUP(batch_flush) struct batch locks = {db, "INSERT INTO locks"};
+    last_id = db_run(db, "SELECT max(id) FROM locks", NO_VALUES);
+    VECTOR_FOR_EACH (lock, dump->locks) {
+        (*lock)->id = next_id(&last_id);
+        write_lock(&locks, dump_id, *lock);
+    }
+
+    CLEANUP(batch_flush) struct batch waits = {db, "INSERT INTO waits"};
+    VECTOR_FOR_EACH (thread, dump->threads)
+        write_lock_use(&waits, dump_id, *thread);
+}
+
 static void write_settings(struct db *db, struct value dump_id, const struct dump *dump)
 {
+    CLEANUP(batch_flush) struct batch properties = {db, "INSERT INTO properties"};
     VECTOR_FOR_EACH (property, dump->properties) {
-        db_run(db, "INSERT INTO properties VALUES (?, ?, ?, ?, ?)",
-               VALUES(dump_id, as_text(property->section), as_text(property->name),
-                      as_text(property->value), as_ordinal(property->input_line)));
+        batch_add(&properties, VALUES(dump_id, as_text(property->section), as_text(property->name),
+                                      as_text(property->value), as_ordinal(property->input_line)));
     }
+
+    CLEANUP(batch_flush) struct batch limits = {db, "INSERT INTO limits"};
     VECTOR_FOR_EACH (limit, dump->limits) {
-        db_run(db, "INSERT INTO limits VALUES (?, ?, ?, ?, ?)",
-               VALUES(dump_id, as_text(limit->name), as_integer(limit->soft),
-                      as_integer(limit->hard), as_ordinal(limit->input_line)));
+        batch_add(&limits, VALUES(dump_id, as_text(limit->name), as_integer(limit->soft),
+                                  as_integer(limit->hard), as_ordinal(limit->input_line)));
     }
 }
 
@@ -180,56 +219,111 @@ static void write_crash(struct db *db, struct value dump_id, const struct crash 
 {
     if (!crash->happened)
         return;
-    db_run(db, "INSERT INTO crashes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-           VALUES(dump_id, as_integer(crash->signal), as_text(crash->signal_name),
-                  as_integer(crash->fault_address), as_text(crash->module),
-                  as_text(crash->function), as_text(crash->compiling_method),
-                  as_text(crash->compiled_method), as_ordinal(crash->signal_line),
-                  as_ordinal(crash->address_line), as_ordinal(crash->place_line)));
+    db_run(
+        db,
+        "INSERT INTO crashes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        VALUES(dump_id, as_integer(crash->signal), as_text(crash->signal_name),
+               as_integer(crash->fault_address), as_text(crash->module), as_text(crash->function),
+               as_text(crash->compiling_method), as_text(crash->compiled_method),
+               as_ordinal(crash->signal_line), as_ordinal(crash->address_line),
+               as_ordinal(crash->place_line), as_text(crash->origin),
+               as_integer(crash->signal_code), as_integer(crash->sender), as_text(crash->message),
+               as_text(crash->exception_type), as_text(crash->exception_message),
+               as_text(crash->failed_call), as_ordinal(crash->message_line),
+               as_ordinal(crash->exception_line)));
 }
 
 static void write_memory(struct db *db, struct value dump_id, const struct dump *dump)
 {
+    CLEANUP(batch_flush) struct batch memory_areas = {db, "INSERT INTO memory_areas"};
     VECTOR_FOR_EACH (area, dump->memory_areas) {
-        db_run(db, "INSERT INTO memory_areas VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               VALUES(dump_id, as_text(area->kind), as_text(area->name), as_integer(area->address),
-                      as_integer(area->total_bytes), as_integer(area->used_bytes),
-                      as_integer(area->free_bytes), as_integer(area->limit_bytes),
-                      as_integer(area->segment_count), as_ordinal(area->input_line),
-                      as_ordinal(area->used_line)));
+        batch_add(&memory_areas,
+                  VALUES(dump_id, as_text(area->kind), as_text(area->name),
+                         as_integer(area->address), as_integer(area->total_bytes),
+                         as_integer(area->used_bytes), as_integer(area->free_bytes),
+                         as_integer(area->limit_bytes), as_integer(area->segment_count),
+                         as_ordinal(area->input_line), as_ordinal(area->used_line)));
     }
+
+    CLEANUP(batch_flush) struct batch native_memory = {db, "INSERT INTO native_memory"};
     VECTOR_FOR_EACH (node, dump->native_memory) {
-        db_run(db, "INSERT INTO native_memory VALUES (?, ?, ?, ?, ?, ?, ?)",
-               VALUES(dump_id, as_text(node->path), as_text(node->name), as_int(node->depth),
-                      as_integer(node->bytes), as_integer(node->allocations),
-                      as_ordinal(node->input_line)));
+        batch_add(&native_memory,
+                  VALUES(dump_id, as_text(node->path), as_text(node->name), as_int(node->depth),
+                         as_integer(node->bytes), as_integer(node->allocations),
+                         as_ordinal(node->input_line)));
     }
+
+    CLEANUP(batch_flush) struct batch history = {db, "INSERT INTO history"};
     VECTOR_FOR_EACH (entry, dump->history) {
-        db_run(db, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)",
-               VALUES(dump_id, as_text(entry->subject), as_text(entry->time_of_day),
-                      as_text(entry->trace_point), as_text(entry->text),
-                      as_ordinal(entry->input_line)));
+        batch_add(&history, VALUES(dump_id, as_text(entry->subject), as_text(entry->time_of_day),
+                                   as_text(entry->trace_point), as_text(entry->text),
+                                   as_ordinal(entry->input_line)));
     }
 }
 
 static void write_input_record(struct db *db, struct value dump_id, const struct dump *dump)
 {
+    CLEANUP(batch_flush) struct batch damage_rows = {db, "INSERT INTO damage"};
     VECTOR_FOR_EACH (damage, dump->damage) {
-        db_run(db, "INSERT INTO damage VALUES (?, ?, ?, ?, ?, ?)",
-               VALUES(dump_id, as_text(dump->path), as_integer(damage->offset),
-                      as_ordinal(damage->line), as_text(damage->message),
-                      as_text(damage->is_cut ? "cut" : "unreadable")));
+        batch_add(&damage_rows, VALUES(dump_id, as_text(dump->path), as_integer(damage->offset),
+                                       as_ordinal(damage->line), as_text(damage->message),
+                                       as_text(damage->is_cut ? "cut" : "unreadable")));
     }
+
+    CLEANUP(batch_flush) struct batch caveats = {db, "INSERT INTO caveats"};
     VECTOR_FOR_EACH (caveat, dump->caveats) {
-        db_run(db, "INSERT INTO caveats VALUES (?, ?, ?, ?)",
-               VALUES(dump_id, as_text(caveat->kind), as_text(caveat->message),
-                      as_ordinal(caveat->input_line)));
+        batch_add(&caveats, VALUES(dump_id, as_text(caveat->kind), as_text(caveat->message),
+                                   as_ordinal(caveat->input_line)));
     }
+
+    CLEANUP(batch_flush) struct batch input_text = {db, "INSERT INTO input_text"};
     VECTOR_FOR_EACH (run, dump->text_runs) {
         struct slice text = {dump->text.data + run->start, run->size};
-        db_run(
-            db, "INSERT INTO input_text VALUES (?, ?, ?, ?)",
-            VALUES(dump_id, as_int(run->first_line), as_int(dump->text_is_tagged), as_slice(text)));
+        batch_add(&input_text, VALUES(dump_id, as_int(run->first_line),
+                                      as_int(dump->text_is_tagged), as_slice(text)));
+    }
+}
+
+static void write_binary_record(struct db *db, struct value dump_id, const struct dump *dump)
+{
+    if (dump->fingerprint) {
+        db_run(db, "INSERT INTO binary_files VALUES (?, ?, ?)",
+               VALUES(dump_id, as_text(dump->full_path), as_int((int64_t)dump->fingerprint)));
+    }
+
+    CLEANUP(batch_flush) struct batch input_records = {db, "INSERT INTO input_records"};
+    VECTOR_FOR_EACH (record, dump->records) {
+        batch_add(&input_records,
+                  VALUES(dump_id, as_int(record->number), as_integer(record->offset),
+                         as_text(record->text), thread_id(record->thread)));
+    }
+}
+
+static void write_address_space(struct db *db, struct value dump_id, const struct dump *dump)
+{
+    CLEANUP(batch_flush) struct batch modules = {db, "INSERT INTO modules"};
+    VECTOR_FOR_EACH (module, dump->modules) {
+        batch_add(&modules,
+                  VALUES(dump_id, as_slice(slice_base_name(slice_of(module->path))),
+                         as_text(module->path), as_int(module->start), as_int(module->end),
+                         as_int(module->bias), as_int(module->is_executable),
+                         as_text(module->build_id), as_text(module->file),
+                         as_integer(module->is_verified), as_text(module->debug_file),
+                         as_text(module->symbols), as_text(module->wrong_file),
+                         as_text(module->wrong_build_id), as_ordinal(module->input_line)));
+    }
+
+    CLEANUP(batch_flush) struct batch mappings = {db, "INSERT INTO mappings"};
+    VECTOR_FOR_EACH (mapping, dump->mappings) {
+        batch_add(&mappings, VALUES(dump_id, as_int(mapping->start), as_int(mapping->end),
+                                    as_text(mapping->permissions), as_text(mapping->path),
+                                    as_int(mapping->dumped_bytes)));
+    }
+
+    CLEANUP(batch_flush) struct batch timers = {db, "INSERT INTO timers"};
+    VECTOR_FOR_EACH (timer, dump->timers) {
+        batch_add(&timers, VALUES(dump_id, as_int(timer->kernel_id), as_text(timer->callback),
+                                  as_ordinal(timer->input_line)));
     }
 }
 
@@ -266,7 +360,7 @@ static struct value write_dump_row(struct db *db, const struct dump *dump, uint6
 /* Damage counts, so that a damaged copy does not keep the clean file out of the case. */
 static uint64_t digest_of(const struct dump *dump)
 {
-    uint64_t digest = hash_slice(0, buffer_slice(&dump->text));
+    uint64_t digest = hash_slice(dump->digest, buffer_slice(&dump->text));
     VECTOR_FOR_EACH (damage, dump->damage)
         digest = hash_number(digest, (uint64_t)damage->line);
     return digest;
@@ -283,15 +377,12 @@ struct error *writer_add_dump(struct db *db, struct dump *dump)
     db_begin(db);
     uint64_t process_key = dump->process_key ? dump->process_key : digest;
     struct value dump_id = write_dump_row(db, dump, process_key, digest);
-    VECTOR_FOR_EACH (thread, dump->threads)
-        write_thread(db, dump_id, process_key, *thread);
-    VECTOR_FOR_EACH (lock, dump->locks)
-        write_lock(db, dump_id, *lock);
-    VECTOR_FOR_EACH (thread, dump->threads)
-        write_lock_use(db, dump_id, *thread);
+    write_threads_and_locks(db, dump_id, process_key, dump);
     write_settings(db, dump_id, dump);
     write_crash(db, dump_id, &dump->crash);
     write_memory(db, dump_id, dump);
     write_input_record(db, dump_id, dump);
+    write_binary_record(db, dump_id, dump);
+    write_address_space(db, dump_id, dump);
     return db_end(db, NULL);
 }

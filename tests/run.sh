@@ -25,7 +25,8 @@ run_suite() {
 
 run_build() {
     run_suite "$1/unit-tests"
-    TRIAGE=$(realpath "$1/triage") run_suite bats --tap --print-output-on-failure tests/cli tests/corpus
+    TRIAGE=$(realpath "$1/triage") run_suite bats --tap --print-output-on-failure \
+        tests/cli tests/cores tests/corpus
 }
 
 count=0

@@ -3,18 +3,20 @@
 -- severity: warning
 -- needs: lock_records
 -- after: crash, non-progressing-loop, long-compile, gc-blocked-by-compile, unowned-lock-waited
+-- after: exit-hang, deadlock
 -- param: min_blocked = 5
 --
 -- The root of a wait chain is reported once, and all the threads behind it are its victims. Idle
 -- threads that take turns at a socket or a work queue are no contention. A queue that is in one
--- dump and gone from the next is only a note.
+-- dump and gone from the next is only a note. So is one in a core, where a healthy mutex often has
+-- one, unless its owner is asleep or two or more cores all show the same owner and queue.
 --
--- advice: Take another javacore. If the same thread still holds the lock, find out what keeps it
+-- advice: Take another dump. If the same thread still holds the lock, find out what keeps it
 --   there; if another does, the lock is a bottleneck and should be held for less time.
 -- false-positives: A busy lock can have a long queue for an instant.
 
 WITH roots AS MATERIALIZED (
-    SELECT root_blockers.*, activity, place, depth,
+    SELECT root_blockers.*, identity, state, process_id, activity, place, depth,
            thread_activity.input_line AS frame_line,
            (SELECT frame_count FROM stacks WHERE id = java_stack_id) - depth AS height
     FROM root_blockers
@@ -51,7 +53,9 @@ queues AS (
 convoys AS MATERIALIZED (
     SELECT roots.*, queue.*, locks.input_line AS lock_line,
            format('%s %s', locks.name, iif(locks.name = 'java.lang.Object', entry.function, ''))
-               AS signature
+               AS signature,
+           (SELECT sum(identity % 1000003) FROM wait_chains JOIN threads ON id = wait_chains.thread_id
+            WHERE wait_chains.root_id = roots.thread_id) AS members
     FROM roots
     JOIN (SELECT root_id, lock_id, kind, site, wait_line, max(length) AS length
           FROM queues WHERE NOT takes_turns GROUP BY root_id) AS queue ON root_id = roots.thread_id
@@ -81,25 +85,36 @@ facts AS (
     JOIN dump_series AS series ON series.dump_id = convoys.dump_id
     LEFT JOIN thread_progress AS progress ON progress.thread_id = convoys.thread_id),
 
+-- Owners that have the same queue in every dump of their process.
+lasting AS (
+    SELECT identity FROM convoys JOIN dump_series USING (dump_id, process_id)
+    GROUP BY identity, members
+    HAVING count(sequence) > 1
+       AND count(sequence) = (SELECT count(sequence) FROM dump_series
+                              WHERE process_id = convoys.process_id)),
+
 verdicts AS MATERIALIZED (
     SELECT *,
+           dump_id IN native_dumps AND coalesce(state, 'running') = 'running'
+               AND identity NOT IN lasting AS is_glimpse,
            format('%s holds up %d %s: it %s', thread_label(thread_id), blocked_count,
                   iif(blocked_count = 1, 'thread', 'threads'),
                   iif(kind = 'initialize', 'is initialising a class', 'owns ' || lock_label(lock_id)))
            || coalesce(' and is ' || activity || coalesce(' in ' || place, ''), '')
            || CASE WHEN has_cleared THEN '; the queue had cleared by the next dump'
-                   WHEN has_stayed
+                   WHEN has_stayed AND elapsed_seconds >= 1
                        THEN format(', as it was %s before', format_duration(elapsed_seconds))
                    ELSE '' END AS message,
            (SELECT min(finding_id) FROM finding_threads JOIN findings ON id = finding_id
             WHERE finding_threads.thread_id = facts.thread_id AND severity <> 'note'
-              AND rule REGEXP '^(crash|non-progressing-loop|long-compile|gc-blocked|unowned-lock)')
+              AND rule REGEXP '^(crash|non-prog|long-comp|gc-blocked|unowned|exit-hang|deadlock)')
                AS caused_by
     FROM facts)
 
 SELECT signature || rank AS key, verdicts.thread_id, wait_chains.thread_id AS victim_id, message,
-       iif(has_cleared AND NOT was_before, 'note', 'warning') AS severity,
-       iif(was_before OR caused_by NOT NULL OR (activity <> 'running' AND NOT has_cleared),
+       iif(is_glimpse OR (has_cleared AND NOT was_before), 'note', 'warning') AS severity,
+       iif(NOT is_glimpse
+               AND (was_before OR caused_by NOT NULL OR (activity <> 'running' AND NOT has_cleared)),
            'likely', 'possible') AS confidence,
        cite(verdicts.dump_id, lock_line) || cite(verdicts.dump_id, frame_line)
        || cite(verdicts.dump_id, wait_line,
@@ -281,3 +296,18 @@ JOIN wait_chains ON wait_chains.root_id = verdicts.thread_id;
 --| 4XESTACKTRACE at app/Consumer.next(Consumer.java:7)
 --| 3XMTHREADINFO "w5" J9VMThread:0x15, state:B
 --| 4XESTACKTRACE at app/Consumer.next(Consumer.java:7)
+
+-- test: a running owner in one core
+-- expect: ^thread 1 holds up 5 threads: it owns hot_lock and is running$
+-- expect-severity: note
+--+ INSERT INTO threads (id) VALUES (1), (2), (3), (4), (5), (6);
+--+ INSERT INTO locks (id, name, owner_thread_id) VALUES (1, 'hot_lock', 1);
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (2, 1), (3, 1), (4, 1), (5, 1), (6, 1);
+
+-- test: an owner that is asleep in one core
+-- expect: and is waiting to read
+-- expect-severity: warning
+--+ INSERT INTO threads (id, system_call) VALUES (1, 'read');
+--+ INSERT INTO threads (id) VALUES (2), (3), (4), (5), (6);
+--+ INSERT INTO locks (id, name, owner_thread_id) VALUES (1, 'hot_lock', 1);
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (2, 1), (3, 1), (4, 1), (5, 1), (6, 1);

@@ -1,14 +1,15 @@
 -- rule: crash
--- title: The JVM crashed
+-- title: The process crashed
 -- severity: error
 -- needs: dump_events
+-- after: crash, exit-race, leaked-timers
 --
--- The dump was written because of a fault, an abort or a failed assertion. An abort can come from
--- outside the process, and is handled on a thread of the VM's own, so it names no culprit unless
--- the dump's current thread has code of its own on its stack.
+-- The dump was written because of a fault, an abort or a failed assertion, and no variant of this
+-- rule says more. In a JVM an abort is handled on a thread of the VM's own, which is not blamed. A
+-- core shows who sent its signal, and one from outside the process is only a note.
 --
 -- advice: Keep the system core that was written with this javacore, and open it in a debugger.
--- false-positives: An operator may send SIGABRT or SIGSEGV on purpose, to get a dump.
+-- false-positives: An operator may send a JVM SIGABRT or SIGSEGV on purpose, to get a dump.
 
 WITH facts AS (
     SELECT crashes.*, event, event_line, base_name(module) AS library, culprit.id AS thread_id,
@@ -22,7 +23,8 @@ WITH facts AS (
     LEFT JOIN threads AS culprit
         ON culprit.id = (SELECT id FROM threads
                          WHERE dump_id = dumps.id AND is_current
-                           AND coalesce(name, '') NOT REGEXP '^(SIGABRT Thread|Signal )')),
+                           AND coalesce(name, '') NOT REGEXP '^(SIGABRT Thread|Signal )')
+    WHERE dumps.id IN java_dumps),
 
 sites AS (
     SELECT *,
@@ -34,7 +36,8 @@ sites AS (
                 ELSE coalesce(' in ' || library, '') END AS site
     FROM facts)
 
-SELECT dump_id, thread_id, 'crash' AS key, 'proved' AS confidence,
+SELECT dump_id, thread_id, 'crash' AS key, 'error' AS severity, NULL AS caused_by,
+       'proved' AS confidence,
        CASE WHEN event = 'traceassert' THEN 'An assertion of the JVM failed'
                                             || coalesce(' on ' || thread_label(thread_id), '')
             WHEN is_abort THEN 'The JVM was aborted (SIGABRT)'
@@ -54,7 +57,40 @@ SELECT dump_id, thread_id, 'crash' AS key, 'proved' AS confidence,
                      || 'the system core shows the call that led to it.'
        END AS advice,
        format('%s%s', cause, iif(site = '', java_method, site)) AS signature
-FROM sites;
+FROM sites
+
+UNION ALL
+SELECT dump_id, thread_id, 'crash', 'error', caused_by, 'proved',
+       format('%s %s %s', thread_label(thread_id),
+              iif(signal_name = 'SIGABRT', 'aborted (SIGABRT)', 'crashed with ' || signal_name),
+              CASE WHEN is_in_handler THEN 'in a signal handler that interrupted '
+                   WHEN origin = 'kernel' AND depth > 0
+                       THEN format('in %s, called from ', coalesce(function, module))
+                   ELSE 'in ' END || place)
+       || iif(fault_address NOT NULL AND signal_name IN ('SIGSEGV', 'SIGBUS'),
+              format(', accessing address 0x%X', fault_address), '')
+       || coalesce(': ' || message, ''),
+       cite(dump_id, message_line) || evidence,
+       iif(signal_name = 'SIGABRT' AND message IS NULL,
+           'Read what the process last wrote to stderr, which usually gives the reason.',
+           'Open the core in a debugger, and look at the variables in that frame.'),
+       signature
+FROM native_crashes
+JOIN crashes USING (dump_id)
+WHERE dump_id NOT IN (SELECT finding_dumps.dump_id FROM finding_dumps JOIN findings ON id = finding_id
+                      WHERE rule GLOB 'crash.*')
+
+UNION ALL
+SELECT dump_id, NULL, 'crash', iif(origin = 'outside', 'note', 'error'), NULL, 'proved',
+       iif(origin = 'outside',
+           format('The process did not crash by itself: it was sent %s from outside', signal_name),
+           format('The process sent itself %s, and the core does not show which thread did',
+                  signal_name)),
+       cite(dump_id, signal_line),
+       iif(origin = 'outside', '', 'Read what the process last wrote to stderr.'),
+       signal_name
+FROM crashes
+WHERE origin IN ('outside', 'process');
 
 -- The inputs below are synthetic.
 
@@ -85,3 +121,45 @@ FROM sites;
 -- test: a dump that a user asked for
 -- expect-none
 --| 1TISIGINFO Dump Event "user" (00004000) received
+
+-- test: a fault inside the C library
+-- expect: ^thread 1 crashed with SIGSEGV in strlen, called from parse, accessing address 0x12345$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin, fault_address, function)
+--+ VALUES ('SIGSEGV', 'kernel', 74565, 'strlen');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'strlen', 'libc.so.6'), (1, 'parse', 'app');
+
+-- test: abort and its machinery are passed over
+-- expect: ^thread 1 aborted \(SIGABRT\) in fatal$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGABRT', 'thread');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'raise', 'libc.so.6'), (1, 'abort', 'libc.so.6'), (1, 'fatal', 'app');
+
+-- test: so is a handler that aborts
+-- expect: in a signal handler that interrupted parse$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGABRT', 'thread');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'abort', 'libc.so.6'), (1, 'on_fault', 'app');
+--+ INSERT INTO frames (thread_id, module, is_signal) VALUES (1, 'libc.so.6', 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'parse', 'app');
+
+-- test: a signal from outside
+-- expect: did not crash by itself
+-- expect-severity: note
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGABRT', 'outside');
+
+-- test: a variant says more
+-- expect-none
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin, fault_address)
+--+ VALUES ('SIGSEGV', 'kernel', 0);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'parse', 'app');

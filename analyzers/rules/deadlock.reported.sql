@@ -1,6 +1,7 @@
 -- rule: deadlock.reported
 -- title: The JVM reports a deadlock that the dump does not show whole
 -- severity: warning
+-- applies-to: java_dumps
 --
 -- The report may be cut short, or the threads' own entries may disagree with it.
 --

@@ -7,8 +7,8 @@
 -- with a time limit can break a cycle, and a dump that did not stop the threads can show one that
 -- never existed; the VM's own report or a second dump settles either doubt.
 --
--- advice: Make these code paths take the locks in one order, or release the first lock before
---   taking the second.
+-- advice: Make these code paths take their locks in one order, or let go of a lock before they
+--   wait for another lock or thread.
 -- false-positives: Code that backs off when a timed lock fails forms such cycles briefly.
 
 WITH members AS MATERIALIZED (
@@ -26,6 +26,7 @@ WITH members AS MATERIALIZED (
     JOIN threads ON threads.id = wait_cycles.thread_id
     JOIN thread_activity AS activity USING (thread_id)
     LEFT JOIN reported_deadlocks AS report USING (thread_id)
+    WHERE size > 1
     ORDER BY cycle_id, position),
 
 victims AS MATERIALIZED (
@@ -50,7 +51,7 @@ cycles AS (
 
 signatures AS (
     SELECT cycle_id, group_concat(DISTINCT site) AS signature
-    FROM (SELECT cycle_id, format('%s in %s', name, function) AS site
+    FROM (SELECT cycle_id, format('%s in %s', name, iif(function GLOB '*0x*', '', function)) AS site
           FROM members JOIN locks ON locks.id = lock_id ORDER BY cycle_id, site)
     GROUP BY cycle_id),
 
@@ -68,9 +69,8 @@ graded AS (
 
 verdicts AS MATERIALIZED (
     SELECT graded.*, signature,
-           iif(size = 1, format('%s is deadlocked: it waits for itself', names),
-               format('%d threads %s deadlocked: %s wait for each other', size,
-                      iif(has_cleared, 'were', iif(confidence = 'possible', 'may be', 'are')), names))
+           format('%d threads %s deadlocked: %s wait for each other', size,
+                  iif(has_cleared, 'were', iif(confidence = 'possible', 'may be', 'are')), names)
            || CASE coalesce(victim_count, 0)
                   WHEN 0 THEN ''
                   WHEN 1 THEN ', and 1 more is stuck behind'

@@ -1,6 +1,7 @@
 -- rule: long-compile
 -- title: A JIT compilation does not end
 -- severity: warning
+-- applies-to: java_dumps
 -- needs: compile_threads, cpu_times
 -- param: min_cpu_s = 600
 -- param: uptime_share = 0.05

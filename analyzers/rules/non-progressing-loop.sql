@@ -1,6 +1,7 @@
 -- rule: non-progressing-loop
 -- title: A thread burns CPU and stays in one place
 -- severity: warning
+-- applies-to: java_dumps
 -- needs: dump_intervals, cpu_times
 -- param: min_cpu_share = 0.5
 -- param: min_note_share = 0.2

@@ -1,6 +1,7 @@
 -- rule: out-of-memory
 -- title: The JVM threw OutOfMemoryError
 -- severity: error
+-- applies-to: java_dumps
 -- needs: dump_events
 --
 -- The thread that got the error only made the last request, so it is a victim. The heap's figures

@@ -7,8 +7,8 @@
 -- unmounted virtual thread looks the same as a dead one, so where there are signs of virtual
 -- threads this is a note until a second dump shows the same wait.
 --
--- advice: Find the path on which the owner ended without unlocking, often an exception, and put
---   the unlock in a finally block.
+-- advice: Find the path on which the owner ended without unlocking, such as an exception or an
+--   early return.
 -- false-positives: A lock that one thread takes and another is meant to release.
 
 WITH waiters AS MATERIALIZED (
@@ -29,8 +29,9 @@ WITH waiters AS MATERIALIZED (
 dumps_with_virtual_threads AS (
     SELECT dump_id FROM threads
     WHERE is_virtual OR name GLOB 'VirtualThread*'
-       OR EXISTS (SELECT 1 FROM frames
-                  WHERE thread_id = threads.id AND function GLOB 'jdk.internal.vm.Continuation.*')),
+       OR (java_stack_id NOT NULL
+           AND EXISTS (SELECT 1 FROM frames WHERE thread_id = threads.id
+                         AND function GLOB 'jdk.internal.vm.Continuation.*'))),
 
 orphans AS MATERIALIZED (
     SELECT lock_id, min(thread_id) AS first_id, count(*) AS waiter_count,
@@ -45,7 +46,9 @@ SELECT format('%s of %s', lock_name, owner_name) AS key,
        iif(may_be_virtual, 'possible', 'likely') AS confidence,
        format('%s %s for %s, whose owner %s%s', names, iif(waiter_count = 1, 'waits', 'wait'),
               lock_label(lock_id), coalesce(nullif(short_name(owner_name), '') || ' ', ''),
-              iif(may_be_virtual, 'has exited or is an unmounted virtual thread', 'has exited'))
+              CASE WHEN may_be_virtual THEN 'has exited or is an unmounted virtual thread'
+                   WHEN dump_id IN native_dumps THEN 'has exited, or was left behind by a fork'
+                   ELSE 'has exited' END)
            AS message,
        iif(thread_id = first_id, cite(dump_id, lock_line) || cite(dump_id, frame_line), NULL)
            AS evidence,
@@ -92,3 +95,9 @@ ORDER BY thread_id;
 -- expect-none
 --| 3XMTHREADINFO "a" J9VMThread:0x1, state:B
 --| 3XMTHREADBLOCK Blocked on: app/Cache@0x10 Owned by: "elsewhere" (J9VMThread:0x9)
+
+-- test: a mutex in a core
+-- expect: ^thread 1 waits for cache_lock, whose owner thread 9 has exited
+--+ INSERT INTO threads (id) VALUES (1);
+--+ INSERT INTO locks (id, name, owner_state, owner_name) VALUES (1, 'cache_lock', 'exited', 'thread 9');
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (1, 1);

@@ -2,6 +2,7 @@
 -- title: A thread stays queued for a lock that nobody owns
 -- severity: warning
 -- needs: lock_records, dump_intervals
+-- after: unowned-lock-waited.no-waker
 -- param: max_cpu_s = 0.02
 --
 -- A lock is often unowned for the instant in which it changes hands. A thread that is queued for
@@ -24,8 +25,16 @@ stuck AS MATERIALIZED (
     CROSS JOIN thread_progress USING (thread_id)
     CROSS JOIN latest_threads USING (thread_id)
     CROSS JOIN thread_activity USING (thread_id)
-    JOIN queued AS before ON before.thread_id = previous_id AND before.lock_name = now.lock_name
-    WHERE same_stack AND elapsed_seconds >= 5 AND coalesce(cpu_gained, 0) <= :max_cpu_s)
+    JOIN queued AS before ON before.thread_id = previous_id AND before.lock_name IS now.lock_name
+    WHERE same_stack AND elapsed_seconds >= 5 AND coalesce(cpu_gained, 0) <= :max_cpu_s
+      AND now.thread_id NOT IN (SELECT thread_id FROM finding_threads JOIN findings ON id = finding_id
+                                WHERE rule = 'unowned-lock-waited.no-waker')
+      -- A core seldom has CPU times to show that a thread has not run, so every core must agree.
+      AND (now.dump_id NOT IN native_dumps
+           OR (SELECT count(*) FROM queued JOIN threads ON id = thread_id
+               WHERE identity = (SELECT identity FROM threads WHERE id = now.thread_id))
+              >= (SELECT count(sequence) FROM dump_series
+                  WHERE process_id = (SELECT process_id FROM dumps WHERE id = now.dump_id))))
 
 SELECT lock_id AS key, thread_id AS victim_id, lock_id,
        iif(cpu_gained IS NULL, 'possible', 'likely') AS confidence,
@@ -34,6 +43,9 @@ SELECT lock_id AS key, thread_id AS victim_id, lock_id,
        iif(thread_id = first_id,
            cite(earlier_dump_id, earlier_line) || cite(dump_id, input_line) || cite(dump_id, frame_line),
            NULL) AS evidence,
+       iif(dump_id IN native_dumps,
+           'Look for code that initialises, clears, copies or frees this lock while it is in use.',
+           NULL) AS advice,
        format('%s in %s', lock_name, function) AS signature
 FROM stuck
 JOIN (SELECT lock_id, min(thread_id) AS first_id,

@@ -2,7 +2,8 @@
 -- title: Part of a file could not be read
 -- severity: note
 --
--- advice: If you can, get the file again as the JVM wrote it. The table `damage` lists each place.
+-- advice: If you can, get the file again as it was written. A core is cut short by a low
+--   `ulimit -c` or a full disk. The table `damage` lists each place.
 -- false-positives: Text that was pasted around a dump counts as damage.
 
 WITH faults AS (
@@ -16,7 +17,8 @@ SELECT dump_id, file AS key, 'proved' AS confidence,
               CASE WHEN total = 1 THEN iif(has_cut, 'cut short', 'damaged in 1 place')
                    WHEN has_cut THEN 'cut short and damaged'
                    ELSE format('damaged in %d places', total) END) AS message,
-       cite(dump_id, line, message) AS evidence,
+       iif(line IS NULL, cite_offset(dump_id, offset, message), cite(dump_id, line, message))
+           AS evidence,
        '' AS signature
 FROM faults
 WHERE rank <= 3

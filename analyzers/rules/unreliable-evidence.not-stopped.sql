@@ -1,6 +1,7 @@
 -- rule: unreliable-evidence.not-stopped
 -- title: Threads kept running while the dump was written
 -- severity: note
+-- applies-to: java_dumps
 --
 -- The VM did not get exclusive access. That is usual after a crash, and happens now and then in a
 -- healthy process.

@@ -123,16 +123,51 @@ FROM locations
 WHERE execution = 'native'
   AND function REGEXP '\.(accept\d?|select\d?|e?poll\w*|getIoCompletion\w*)$';
 
-CREATE TEMP VIEW places AS
--- Each distinct place in code, as a report shows it.
-SELECT id AS location_id,  -- the place
+CREATE TEMP TABLE known_calls (
+    -- System calls, and the objects behind futex(), that show what a native thread is doing.
+    name TEXT PRIMARY KEY,      -- as in threads.system_call or locks.kind
+    activity TEXT NOT NULL,     -- as in known_frames
+    is_idle INTEGER NOT NULL    -- as in known_frames
+) WITHOUT ROWID;
+
+WITH kinds (activity, is_idle, names) AS (VALUES
+    ('sleeping', 1, '["nanosleep", "clock_nanosleep"]'),
+    ('waiting for a signal', 1, '["pause", "rt_sigsuspend", "rt_sigtimedwait"]'),
+    ('in a selector', 1, '["epoll_wait", "epoll_pwait", "poll", "ppoll", "select", "pselect6"]'),
+    ('waiting for a connection', 1, '["accept", "accept4"]'),
+    ('waiting on a condition variable', 1, '["condition"]'),
+    ('waiting on a semaphore', 1, '["semaphore"]'),
+    ('waiting at a barrier', 0, '["barrier"]'),
+    ('waiting for another thread to end', 0, '["thread"]'),
+    ('waiting for a child process', 0, '["wait4", "waitid"]'),
+    ('waiting to read', 0, '["read", "recvfrom", "recvmsg"]'),
+    ('waiting to write', 0, '["write"]'),
+    ('connecting a socket', 0, '["connect"]'))
+INSERT INTO known_calls SELECT value, activity, is_idle FROM kinds, json_each(names);
+
+CREATE TEMP TABLE places (
+    -- Each distinct place in code, as a report shows it.
+    location_id INTEGER PRIMARY KEY,  -- the place
+    function TEXT NOT NULL,     -- its function, else its module and offset
+    source TEXT NOT NULL,       -- " (File.java:12)", or empty
+    is_library INTEGER NOT NULL -- 1 in the Java class library, or the C or C++ run-time library
+);
+
+-- A static program has its C library inside it, which is then known by its files or names.
+INSERT INTO places
+SELECT id,
        coalesce(function, iif(module NOT NULL, format('%s+0x%x', module, module_offset), NULL),
-                'unknown code')
-           AS function,    -- its function, else its module and offset
+                iif(address NOT NULL, format('0x%X', address), 'unknown code')),
        iif(line NOT NULL, format(' (%s:%d)', base_name(file), line), '')
-           AS source,      -- " (File.java:12)", or empty
-       coalesce(function REGEXP '^(javax?|jdk|sun|com\.sun|com\.ibm\.(oti|jit|jvm)|openj9)\.', 0)
-           AS is_library   -- 1 in the Java class library
+           || iif(is_guessed, ' (guessed)', ''),
+       iif(address IS NULL AND module IS NULL,
+           function REGEXP '^(javax?|jdk|sun|com\.sun|com\.ibm\.(oti|jit|jvm)|openj9)\.',
+           is_signal
+           OR module REGEXP '^(lib(c|m|pthread|rt|dl|stdc\+\+|c\+\+(abi)?|gcc_s|g?omp)[.-]|ld[-6.]|\[)'
+           OR file REGEXP '/include/(c\+\+/|[^/]+-linux-gnu/)'
+           OR function REGEXP ('^(_[_IO]|_int_|_dl_|std::|pthread_|futex_|sem_|malloc_|sysmalloc'
+                               || '|(abort|raise|gsignal|[cm]alloc|c?free|realloc|exit'
+                               || '|u?sleep|nanosleep|clock_nanosleep|pause)$)')) IS 1
 FROM locations;
 
 CREATE TEMP TABLE stack_summaries (
@@ -167,18 +202,23 @@ CREATE TEMP VIEW thread_activity AS
 -- What each thread is doing, and where. The Java stack speaks for a thread that has one.
 SELECT threads.id AS thread_id,     -- the thread
        threads.dump_id AS dump_id,  -- the dump
-       coalesce(known_frames.activity, threads.state)
-           AS activity,             -- from known_frames, else the thread's state
-       coalesce(known_frames.is_idle, 0)
+       coalesce(known_frames.activity, known_calls.activity, threads.state)
+           AS activity,             -- from known_frames or known_calls, else the thread's state
+       coalesce(known_frames.is_idle, known_calls.is_idle, 0)
            AS is_idle,              -- 1 if a healthy thread may sit there for ever
-       summary.function AS function,  -- innermost function outside the class library
+       summary.function AS function,  -- innermost function outside the libraries
        summary.place AS place,      -- the same, with its source line
        summary.depth AS depth,      -- the depth of its frame
        coalesce(java_stack_line, native_stack_line) + summary.line_offset
            AS input_line            -- the input line of its frame
 FROM threads
 LEFT JOIN stack_summaries AS summary ON summary.stack_id = coalesce(java_stack_id, native_stack_id)
-LEFT JOIN known_frames ON known_frames.function = summary.known_function;
+LEFT JOIN known_frames ON known_frames.function = summary.known_function
+LEFT JOIN known_calls
+    ON known_calls.name = iif(system_call = 'futex',
+                              (SELECT locks.kind FROM waits JOIN locks ON locks.id = lock_id
+                               WHERE thread_id = threads.id),
+                              system_call);
 
 CREATE TEMP VIEW idle_threads AS
 -- Threads that are where a healthy thread sits when it has nothing to do.

@@ -49,8 +49,8 @@ WITH edges AS (
 SELECT thread_id, dump_id, blocker_id, lock_id, edge_kind, edge_kind NOT IN ('join', 'notify'),
        iif(edge_kind = 'notify', 0, is_timed), input_line
 FROM edges
--- A thread that seems to wait for its own lock was caught taking it or giving it up.
-WHERE blocker_id <> thread_id
+-- A thread that seems to wait for its own monitor was caught taking it or giving it up.
+WHERE blocker_id <> thread_id OR dump_id IN native_dumps
    OR (edge_kind IN ('park', 'join') AND (SELECT world_stopped FROM dumps WHERE id = dump_id));
 
 CREATE TEMP TABLE wait_cycles (

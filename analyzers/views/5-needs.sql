@@ -36,7 +36,8 @@ WITH reasons (needs, reason) AS (VALUES
     ('["threads", "frames"]',
      'no stacks were read: collect a whole javacore'),
     ('["locks", "waits", "lock_records"]',
-     'no locks were read: collect a whole javacore, with its LOCKS section'),
+     iif(EXISTS (SELECT 1 FROM native_dumps), 'no locks were read: collect a whole core',
+         'no locks were read: collect a whole javacore, with its LOCKS section')),
     ('["dump_events"]',
      'the reason for the dump is missing: collect a whole javacore, with its TITLE section'),
     ('["cpu_times"]',
@@ -44,5 +45,8 @@ WITH reasons (needs, reason) AS (VALUES
     ('["compile_threads"]',
      'no compile thread is listed: if the JIT is on, collect a whole javacore'),
     ('["thread_progress", "dump_intervals"]',
-     'needs two javacores of one process, 5 s or more apart: take another with kill -QUIT PID'))
+     -- SIGQUIT only makes a JVM write a dump, but it ends any other process.
+     iif(EXISTS (SELECT 1 FROM native_dumps),
+         'needs two dumps of one process, 5 s or more apart: take them with gcore PID',
+         'needs two javacores of one process, 5 s or more apart: take another with kill -QUIT PID')))
 INSERT INTO skip_reasons SELECT value, reason FROM reasons, json_each(needs);

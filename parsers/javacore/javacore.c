@@ -373,7 +373,7 @@ struct error *javacore_read(struct source *source, struct dump_sink sink)
         read_line(&pass, line);
         if (has_found_nothing(&pass) && line.offset > (int64_t)MAX_PREAMBLE_MIB << 20) {
             return error_unrecognised("has no javacore line in its first %d MiB, and is not a "
-                                      "saved case",
+                                      "core dump or a saved case",
                                       MAX_PREAMBLE_MIB);
         }
     }
@@ -388,5 +388,6 @@ struct error *javacore_read(struct source *source, struct dump_sink sink)
     struct error *read_error = pass.reader.error;
     pass.reader.error = NULL;
     TRY(read_error);
-    return pass.dump_count ? NULL : error_unrecognised("is not a javacore or a saved case");
+    return pass.dump_count ? NULL
+                           : error_unrecognised("is not a javacore, a core dump or a saved case");
 }

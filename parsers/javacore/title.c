@@ -79,11 +79,9 @@ static bool read_time(struct parser *parser, struct slice text, const char **iso
     int milliseconds = 0;
     take_time_part(&text, ":", 999, &milliseconds);
 
-    *iso_text = arena_format(&parser->dump.arena, "%04d-%02d-%02d %02d:%02d:%02d.%03d",
-                             when.tm_year, when.tm_mon, when.tm_mday, when.tm_hour, when.tm_min,
-                             when.tm_sec, milliseconds);
     when.tm_year -= 1900;
     when.tm_mon -= 1;
+    *iso_text = dump_format_time(&parser->dump, &when, milliseconds);
     *seconds = known_real((double)timegm(&when) + milliseconds / 1e3);
     return true;
 }

@@ -26,8 +26,8 @@ verdict() {
     refused empty.txt "is empty"
     echo "NULL pointer in 2024 BUILD" >notes.txt
     refused notes.txt "is not a javacore"
-    gzip --keep healthy.txt
-    refused healthy.txt.gz "gzip"
+    tar -czf bundle.tgz healthy.txt
+    refused bundle.tgz "a tar archive"
     sqlite3 other.db 'CREATE TABLE t (x)'
     refused other.db "not a triage case"
 }
@@ -66,7 +66,7 @@ verdict() {
     mkdir bundle
     echo hello >bundle/README
     expect 2 bundle
-    contains "$stderr" "bundle: the directory holds no javacore"
+    contains "$stderr" "bundle: the directory holds no dump"
     same "$output" ""
 }
 
@@ -96,15 +96,16 @@ verdict() {
     same "$(problems) $(threads_of deadlock culprit)" "deadlock payment,refund"
 }
 
-@test "line ends, a byte-order mark, trailing blanks and encodings change nothing" {
+@test "line ends, a byte-order mark, trailing blanks, encodings and compression change nothing" {
     sed 's/$/\r/' deadlock.txt >crlf.txt
     sed 's/$/ \t /' deadlock.txt >blanks.txt
     { printf '\xef\xbb\xbf'; cat deadlock.txt; } >bom.txt
     iconv -t UTF-16 crlf.txt >utf16.txt
     iconv -t IBM1047 deadlock.txt >ebcdic.txt
+    gzip -c deadlock.txt >packed.txt
     clean=$(verdict deadlock.txt)
     contains "$clean" deadlocked
-    for file in crlf.txt blanks.txt bom.txt utf16.txt ebcdic.txt; do
+    for file in crlf.txt blanks.txt bom.txt utf16.txt ebcdic.txt packed.txt; do
         same "$(verdict $file)" "$clean"
     done
 }

@@ -56,7 +56,7 @@ write_example() {
 
 @test "--disable takes a rule or a family" {
     expect 0 --disable deadlock deadlock.txt
-    contains "$output" "Not checked: deadlock, deadlock.reported (disabled)."
+    contains "$output" "Not checked: deadlock, deadlock.reported, deadlock.self (disabled)."
     expect 1 --format json --disable long-compile --disable unreliable-evidence stuck-compile.txt
     same "$(json '[.findings[].rule]')" '["gc-blocked-by-compile","unowned-lock-waited"]'
     expect 2 --disable deadlok deadlock.txt
@@ -108,6 +108,14 @@ write_example() {
     printf -- '-- rule: r\n-- severity: note\n-- title: a\n--   b\0c\nSELECT 1 FROM x\n' >r.sql
     expect 2 --rules r.sql healthy.txt
     contains "$stderr" "r.sql:4: expected UTF-8 text"
+}
+
+@test "a test's rows can only be inserted" {
+    printf -- '-- rule: r\n-- title: t\n-- severity: note\nSELECT 1 AS message;\n' >r.sql
+    printf -- "-- test: t\n-- expect: 1\n--+ ATTACH 'made' AS made;\n" >>r.sql
+    expect 2 rules test r.sql
+    contains "$stderr" "r.sql:5: the test's rows: not authorized"
+    [ ! -e made ]
 }
 
 @test "a misspelt column is pointed out" {

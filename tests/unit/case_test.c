@@ -25,7 +25,7 @@ TEST(a_dump_is_stored_once)
 {
     CLEANUP(db_close) struct db db;
     load_fixture(&db, "deadlock.txt");
-    assert_no_error(input_read(&db, "tests/fixtures/deadlock.txt"));
+    add_fixture(&db, "deadlock.txt");
     assert_rows(&db, "SELECT count(*), (SELECT count(*) FROM threads) FROM dumps", "1|5");
 }
 
@@ -42,8 +42,8 @@ TEST(merging_gives_every_table_the_rows_that_parsing_would)
 {
     CLEANUP(db_close) struct db parsed;
     load_fixture(&parsed, "healthy.txt");
-    assert_no_error(input_read(&parsed, "tests/fixtures/deadlock.txt"));
-    assert_no_error(input_read(&parsed, "tests/fixtures/crash.txt"));
+    add_fixture(&parsed, "deadlock.txt");
+    add_fixture(&parsed, "crash.txt");
     assert_no_error(input_read_bytes(&parsed, "cut", slice_of("1TICHARSET UTF-8")));
 
     CLEANUP(db_close) struct db merged;

@@ -2,7 +2,8 @@
 
 int main(void)
 {
-    int failed = run_base_tests() + run_case_tests() + run_escape_tests() + run_javacore_tests() +
-                 run_damage_tests() + run_rule_tests() + run_wait_graph_tests();
+    int failed = run_base_tests() + run_binary_tests() + run_case_tests() + run_escape_tests() +
+                 run_javacore_tests() + run_damage_tests() + run_rule_tests() +
+                 run_wait_graph_tests();
     return failed > 0;
 }

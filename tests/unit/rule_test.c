@@ -18,8 +18,8 @@ static struct error *run_rule(struct db *db, const char *text)
 static void open_series(struct db *db)
 {
     load_fixture(db, "series/a.txt");
-    assert_no_error(input_read(db, "tests/fixtures/series/b.txt"));
-    assert_no_error(input_read(db, "tests/fixtures/series/c.txt"));
+    add_fixture(db, "series/b.txt");
+    add_fixture(db, "series/c.txt");
     assert_no_error(engine_prepare(db));
 }
 

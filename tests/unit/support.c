@@ -57,6 +57,13 @@ void load_fixture(struct db *db, const char *name)
     load_text(db, buffer_slice(&text));
 }
 
+void add_fixture(struct db *db, const char *name)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    read_fixture(name, &text);
+    assert_no_error(input_read_bytes(db, name, buffer_slice(&text)));
+}
+
 void analyse(struct db *db)
 {
     CLEANUP(rule_set_release) struct rule_set set = {0};

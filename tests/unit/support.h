@@ -14,6 +14,7 @@
 
 /* Each runs one file's tests, and returns how many failed. */
 int run_base_tests(void);
+int run_binary_tests(void);
 int run_case_tests(void);
 int run_escape_tests(void);
 int run_javacore_tests(void);
@@ -36,6 +37,8 @@ void read_fixture(const char *name, struct buffer *contents);
 /* Each opens a new case in `db`. */
 void load_text(struct db *db, struct slice text);
 void load_fixture(struct db *db, const char *name);
+
+void add_fixture(struct db *db, const char *name);
 
 /* Runs the built-in rules. */
 void analyse(struct db *db);

@@ -1,0 +1,46 @@
+-- rule: crash.assertion
+-- title: An assertion failed
+-- severity: error
+-- applies-to: native_dumps
+-- after: exit-race, leaked-timers
+--
+-- advice: Find how the asserted condition came to be false.
+-- false-positives: None.
+
+SELECT thread_id, caused_by, signature, 'crash' AS key, 'proved' AS confidence,
+       format('%s failed an assertion in %s%s', thread_label(thread_id), place,
+              coalesce(': ' || message, '')) AS message,
+       cite(dump_id, message_line) || evidence AS evidence
+FROM native_crashes AS crash
+JOIN crashes USING (dump_id)
+WHERE signal_name = 'SIGABRT' AND coalesce(message, '') NOT REGEXP 'malloc assertion|malloc\.c:'
+  AND (message GLOB '*Assertion *'
+       OR EXISTS (SELECT 1 FROM frames
+                  WHERE thread_id = crash.thread_id AND depth < crash.depth
+                    AND function REGEXP '__(glibcxx_)?assert_(perror_)?fail'));
+
+-- The inputs below are synthetic.
+
+-- test: the text that assert() left
+-- expect: ^thread 1 failed an assertion in check: .*n > 0
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin, message)
+--+ VALUES ('SIGABRT', 'thread', 'app: a.c:3: check: Assertion `n > 0'' failed.');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'abort', 'libc.so.6'), (1, 'check', 'app');
+
+-- test: only its frame
+-- expect: ^thread 1 failed an assertion in check$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGABRT', 'thread');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'abort', 'libc.so.6'), (1, '__assert_fail', 'libc.so.6'), (1, 'check', 'app');
+
+-- test: a plain abort
+-- expect-none
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGABRT', 'thread');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'abort', 'libc.so.6'), (1, 'check', 'app');

@@ -1,0 +1,68 @@
+-- rule: deadlock.signal-handler
+-- title: A signal handler has re-entered the allocator
+-- severity: error
+-- applies-to: native_dumps
+-- param: allocator = ^(__GI_)?_*(libc_|int_)?(malloc|calloc|realloc|c?free|(posix_)?memalign|aligned_alloc)$
+--
+-- The allocator's locks record no owner. But a thread that sleeps on one in a signal handler, with
+-- the allocator also below the signal on its stack, holds that lock itself.
+--
+-- advice: Call only async-signal-safe functions in a handler (see signal-safety(7)): set a flag or
+--   write to a pipe, and do the work outside it.
+-- false-positives: The interrupted call may not have held the lock, and another thread may, for
+--   an instant.
+
+WITH sleepers AS MATERIALIZED (
+    SELECT lock_waits.*, signal.depth AS signal_depth, signal.input_line AS signal_line
+    FROM lock_waits CROSS JOIN frames AS signal USING (thread_id)
+    WHERE lock_waits.kind = 'enter' AND owner_state = 'unknown' AND signal.is_signal),
+
+reentries AS (
+    SELECT sleepers.*, upper.function AS called, upper.input_line AS called_line,
+           lower.function AS interrupted, lower.input_line AS interrupted_line
+    FROM sleepers
+    CROSS JOIN frames AS upper
+        ON upper.thread_id = sleepers.thread_id
+       AND upper.depth = (SELECT max(depth) FROM frames
+                          WHERE thread_id = sleepers.thread_id AND depth < signal_depth
+                            AND function REGEXP :allocator)
+    CROSS JOIN frames AS lower
+        ON lower.thread_id = sleepers.thread_id
+       AND lower.depth = (SELECT max(depth) FROM frames
+                          WHERE thread_id = sleepers.thread_id AND function REGEXP :allocator
+                            AND depth BETWEEN signal_depth AND signal_depth + 8))
+
+SELECT reentries.thread_id, other.thread_id AS victim_id, reentries.lock_id,
+       format('%s is deadlocked: a signal handler called %s while the thread was inside %s, and '
+              || 'waits for the allocator''s lock', thread_label(reentries.thread_id),
+              api_name(called), api_name(interrupted)) AS message,
+       cite(reentries.dump_id, reentries.input_line) || cite(reentries.dump_id, called_line)
+       || cite(reentries.dump_id, signal_line - 1) || cite(reentries.dump_id, signal_line, 'the signal')
+       || cite(reentries.dump_id, interrupted_line) AS evidence,
+       '' AS signature
+FROM reentries
+JOIN waits AS other USING (lock_id);
+
+-- The inputs below are synthetic.
+
+-- test: malloc on both sides of a signal
+-- expect: called malloc while the thread was inside free
+--+ INSERT INTO threads (id) VALUES (1);
+--+ INSERT INTO locks (id, kind) VALUES (1, 'futex');
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (1, 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'malloc', 'libc.so.6'), (1, 'on_alarm', 'app');
+--+ INSERT INTO frames (thread_id, module, is_signal) VALUES (1, 'libc.so.6', 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, '__GI___libc_free', 'libc.so.6'), (1, 'main', 'app');
+
+-- test: a handler that interrupted other code
+-- expect-none
+--+ INSERT INTO threads (id) VALUES (1);
+--+ INSERT INTO locks (id, kind) VALUES (1, 'futex');
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (1, 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'malloc', 'libc.so.6'), (1, 'on_alarm', 'app');
+--+ INSERT INTO frames (thread_id, module, is_signal) VALUES (1, 'libc.so.6', 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'main', 'app');

@@ -1,0 +1,70 @@
+-- rule: unreliable-evidence.symbols
+-- title: A program or library is missing, is the wrong one, or has no symbols
+-- severity: note
+-- applies-to: native_dumps
+--
+-- It names the executable, and the libraries that are on some stack.
+--
+-- false-positives: None.
+
+WITH used AS MATERIALIZED (SELECT DISTINCT module FROM locations),
+
+faults AS MATERIALIZED (
+    SELECT *, CASE WHEN wrong_file NOT NULL AND (file IS NULL OR is_executable) THEN 'wrong'
+                   WHEN symbols = 'none' THEN 'missing'
+                   WHEN symbols = 'exports' AND file NOT NULL THEN 'stripped' END AS fault
+    FROM modules
+    WHERE (is_executable OR name IN used) AND dump_id IN native_dumps),
+
+listed AS MATERIALIZED (
+    SELECT dump_id, input_line, fault, name, path, build_id, wrong_file, wrong_build_id
+    FROM faults WHERE fault NOT NULL
+    UNION ALL
+    SELECT dump_id, input_line, 'unverified', name, file, NULL, NULL, NULL
+    FROM faults WHERE NOT is_verified)
+
+SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence,
+       CASE fault
+           WHEN 'wrong' THEN format('%s is not the %s that ran, and was not used: %s', wrong_file, name,
+                                    iif(build_id NOT NULL,
+                                        format('its build ID is %s, and the core''s is %s',
+                                               coalesce(wrong_build_id, 'missing'), build_id),
+                                        'it contradicts the memory in the core'))
+           WHEN 'missing' THEN format('%s could not be found, so frames there have no names, and '
+                                      || 'those below them are guessed or missing', names)
+           WHEN 'stripped' THEN format('No symbols were found for %s, so most frames there have no '
+                                       || 'names', names)
+           ELSE format('The core has no build ID for %s, so the files used only seem to be the ones '
+                       || 'that ran', names) END AS message,
+       cite(dump_id, input_line, path || coalesce(', build ID ' || build_id, '')) AS evidence,
+       CASE fault
+           WHEN 'stripped' THEN 'Install the debug packages, or give an unstripped build with --exe, '
+                                || 'debug files with --debug-dir, or a server with --debuginfod.'
+           WHEN 'unverified' THEN NULL
+           ELSE 'Give the program that ran with --exe, and a copy of its libraries with --sysroot.'
+       END AS advice,
+       fault AS signature
+FROM listed
+JOIN (SELECT dump_id, fault, name_list(name) AS names FROM listed GROUP BY dump_id, fault)
+    USING (dump_id, fault);
+
+-- The inputs below are synthetic.
+
+-- test: a rebuilt program
+-- expect: its build ID is bb, and the core's is aa
+-- expect-severity: note
+--+ INSERT INTO modules (name, is_executable, symbols, build_id, wrong_file, wrong_build_id)
+--+ VALUES ('app', 1, 'none', 'aa', './app', 'bb');
+
+-- test: a stripped library on a stack
+-- expect: ^No symbols were found for libc.so.6
+--+ INSERT INTO threads (id) VALUES (1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'read', 'libc.so.6');
+--+ INSERT INTO modules (name, symbols, file, is_verified)
+--+ VALUES ('libc.so.6', 'exports', '/lib/libc.so.6', 1);
+
+-- test: one that is on no stack
+-- expect-none
+--+ INSERT INTO modules (name, symbols, file, is_verified)
+--+ VALUES ('libc.so.6', 'exports', '/lib/libc.so.6', 1);

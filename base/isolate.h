@@ -1,0 +1,23 @@
+/*
+ * Runs work in a child process, so that a library that crashes or loops on a damaged file takes
+ * only the child with it. The result is built in memory that both processes share, at the same
+ * address, so it is handed back without being copied.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+/* Zeroed, it is ready to use. The result lives until it is released. */
+struct isolation {
+    void *region;
+    size_t size;
+    bool has_died; /* the error is that the child crashed or ran out of time */
+};
+
+/* All that `result` points to must be in `shared`, or be a constant. */
+typedef struct error *isolated_work(void *context, struct arena *shared, void **result);
+
+MUST_CHECK struct error *isolation_run(struct isolation *isolation, isolated_work *work,
+                                       void *context, unsigned cpu_seconds, void **result);
+void isolation_release(struct isolation *isolation);

@@ -1,0 +1,21 @@
+/* Shared libraries that few runs need, loaded on first use so that the others start fast. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct library_function {
+    const char *name;
+    void *pointer; /* the address of a function pointer, to fill in */
+};
+
+/* Declares a member of a struct of function pointers, and makes its entry in a list. */
+#define LIBRARY_POINTER(function) __typeof__(function) *(function)
+#define LIBRARY_FUNCTION(pointers, function)                                                       \
+    {                                                                                              \
+#function, &(pointers).function                                                            \
+    }
+
+MUST_CHECK struct error *library_load(const char *name, const struct library_function *functions,
+                                      size_t count);

@@ -1,0 +1,41 @@
+"""Runs commands in turn, and checks figures against their limits."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run(command: list[str]) -> Run:
+    """Output goes to a pipe, because grep stops at the first match if it goes to /dev/null."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdout is not None
+        size = sum(len(line) for line in process.stdout)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1) or size == 0:
+        sys.exit(f"{command[0]} ended with status {process.returncode} and {size} bytes of output")
+    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+
+
+def measure(commands: list[list[str]], count: int) -> list[Run]:
+    """Takes turns, so that a busy moment slows every command alike."""
+    rounds = [[run(command) for command in commands] for _ in range(count)]
+    return [
+        Run(statistics.median(r.seconds for r in runs), max(r.megabytes for r in runs))
+        for runs in zip(*rounds)
+    ]
+
+
+def check(label: str, value: float, relation: str, limit: float) -> bool:
+    holds = value <= limit if relation == "at most" else value >= limit
+    print(f"{label:<38}{value:7.1f}   {relation} {limit:g}   {'ok' if holds else 'MISSED'}")
+    return holds

@@ -1,0 +1,10 @@
+-- Tables with no constraints that hide the real ones, for a rule's test to insert into.
+
+CREATE TEMP TABLE threads AS SELECT * FROM main.threads;
+CREATE TEMP TABLE frames AS SELECT * FROM main.frames;
+CREATE TEMP TABLE locks AS SELECT * FROM main.locks;
+CREATE TEMP TABLE waits AS SELECT * FROM main.waits;
+CREATE TEMP TABLE crashes AS SELECT * FROM main.crashes;
+CREATE TEMP TABLE modules AS SELECT * FROM main.modules;
+CREATE TEMP TABLE mappings AS SELECT * FROM main.mappings;
+CREATE TEMP TABLE timers AS SELECT * FROM main.timers;

@@ -1,0 +1,77 @@
+#include "parsers/core/process.h"
+
+enum {
+    RBP = 4,
+    R10 = 7,
+    RAX = 10,
+    RDX = 12,
+    RSI = 13,
+    RDI = 14,
+    ORIG_RAX = 15,
+    RIP = 16,
+    RSP = 19,
+    FS_BASE = 21,
+    SYSCALL_INSTRUCTION = 0x050f,
+};
+
+static const char *const register_names[] = {
+    "r15", "r14", "r13", "r12", "rbp",      "rbx", "r11", "r10",    "r9",  "r8", "rax",
+    "rcx", "rdx", "rsi", "rdi", "orig_rax", "rip", NULL,  "eflags", "rsp", NULL, "fs_base",
+};
+
+static int from_dwarf(unsigned number)
+{
+    static const int slots[] = {RAX, RDX, 11, 5, RSI, RDI, RBP, RSP, 9, 8, R10, 6, 3, 2, 1, 0, RIP};
+    return number < COUNT_OF(slots) ? slots[number] : NO_REGISTER;
+}
+
+static struct system_call find_system_call(const struct process *process,
+                                           const struct registers *registers)
+{
+    const uint64_t *values = registers->values;
+    struct system_call call = {
+        CALL_NONE, values[ORIG_RAX], {values[RDI], values[RSI], values[RDX], values[R10]}};
+
+    uint64_t instruction;
+    if (process->writer != WRITER_EMULATOR) {
+        if ((int64_t)values[ORIG_RAX] >= 0)
+            call.phase = is_interruption((int64_t)values[RAX]) ? CALL_ASLEEP : CALL_RETURNED;
+    } else if (memory_read(process, values[RIP] - 2, 2, &instruction) &&
+               instruction == SYSCALL_INSTRUCTION) {
+        /* qemu has no orig_rax, and rax is the call's number only until it returns. */
+        call.phase = (int64_t)values[RAX] > 1 ? CALL_ENTERED : CALL_RETURNED;
+    }
+    return call;
+}
+
+static bool guess_caller(const struct process *process, struct bare_frame *frame)
+{
+    return follow_frame_record(process, &frame->registers, RBP);
+}
+
+/* The block lies just below the thread pointer. */
+static uint64_t executable_tls_offset(const struct elf_segment *tls)
+{
+    return -tls->memory_size & -tls->alignment;
+}
+
+const struct architecture arch_x86_64 = {
+    .machine = EM_X86_64,
+    .name = "x86-64",
+    .triplet = "x86_64-linux-gnu",
+    .register_names = register_names,
+    .register_count = COUNT_OF(register_names),
+    .pc = RIP,
+    .stack_pointer = RSP,
+    .link_register = NO_REGISTER,
+    .thread_pointer = FS_BASE,
+    .from_dwarf = from_dwarf,
+    .code_address_mask = UINT64_MAX,
+    .numbering = NUMBERING_X86_64,
+    .find_system_call = find_system_call,
+    .guess_caller = guess_caller,
+    .thread_offset_relocation = R_X86_64_TPOFF64,
+    .executable_tls_offset = executable_tls_offset,
+    .thread_attributes_size = 56,
+    .follows_failed_call = x86_follows_failed_call,
+};

@@ -1,0 +1,192 @@
+#include "parsers/core/futex_shapes.h"
+
+#include <linux/futex.h>
+
+/* The layouts of glibc 2.25 and later, on 64-bit machines, in words of 4 bytes. */
+enum {
+    MUTEX_WORD,
+    MUTEX_COUNT,
+    MUTEX_OWNER,
+    MUTEX_USERS,
+    MUTEX_KIND,
+    MUTEX_LIST = 6,
+    MUTEX_WORDS = 10,
+
+    RWLOCK_READERS = 0,
+    RWLOCK_PHASE = 2,
+    RWLOCK_WRITERS = 3,
+    RWLOCK_PADDING = 4,
+    RWLOCK_WRITER = 6,
+    RWLOCK_WORDS = 8,
+
+    CONDITION_SLEEPERS = 4,
+    CONDITION_WAITERS = 9,
+    CONDITION_SIGNALS = 10,
+    CONDITION_WORDS = 12,
+
+    BARRIER_ENTERED = 0,
+    BARRIER_ROUND,
+    BARRIER_SIZE,
+    BARRIER_SHARED,
+    BARRIER_WORDS,
+
+    MAX_WORDS = 12,
+};
+
+enum {
+    CONTENDED = 2, /* a lock word that is taken and has sleepers */
+    MUTEX_RECURSIVE = 1,
+    MUTEX_TYPE_MASK = 3,
+    MUTEX_ROBUST = 16,
+    MUTEX_INHERITS_PRIORITY = 32,
+    MUTEX_KNOWN_KINDS = 0x3f3,
+    RWLOCK_WRITE_BITS = 3,
+    MAX_THREAD_ID = 1 << 22,
+};
+
+static bool read_words(const struct process *process, uint64_t address, size_t count,
+                       uint32_t words[MAX_WORDS])
+{
+    struct cursor memory = memory_cursor(process, address);
+    for (size_t i = 0; i < count; i++)
+        words[i] = (uint32_t)cursor_number(&memory, 4);
+    return !memory.has_failed;
+}
+
+static bool is_join(const struct process *process, const struct sleeper *sleeper,
+                    struct object *object)
+{
+    *object = (struct object){LOCK_THREAD, WAIT_JOIN, sleeper->address, sleeper->expected};
+    return !sleeper->is_private && glibc_is_thread_id_field(process, sleeper->address);
+}
+
+static bool has_mutex_shape(const uint32_t *words)
+{
+    uint32_t kind = words[MUTEX_KIND];
+    bool is_in_list = false;
+    for (size_t i = MUTEX_LIST; i < MUTEX_WORDS; i++)
+        is_in_list |= words[i] != 0;
+
+    bool may_count = (kind & MUTEX_TYPE_MASK) == MUTEX_RECURSIVE || kind > MUTEX_TYPE_MASK;
+    return (kind & ~(uint32_t)MUTEX_KNOWN_KINDS) == 0 && (!is_in_list || (kind & MUTEX_ROBUST)) &&
+           (words[MUTEX_COUNT] == 0 || may_count) && words[MUTEX_OWNER] < MAX_THREAD_ID &&
+           words[MUTEX_USERS] < MAX_THREAD_ID &&
+           (words[MUTEX_OWNER] == 0 || words[MUTEX_USERS] > 0);
+}
+
+static bool is_mutex(const struct process *process, const struct sleeper *sleeper,
+                     struct object *object)
+{
+    uint32_t words[MAX_WORDS];
+    bool holds_owner = sleeper->inherits_priority || (sleeper->expected & FUTEX_WAITERS);
+    if ((!holds_owner && sleeper->expected != CONTENDED) || sleeper->address % 8 != 0 ||
+        !read_words(process, sleeper->address, MUTEX_WORDS, words) || !has_mutex_shape(words))
+        return false;
+
+    *object =
+        (struct object){LOCK_MUTEX, WAIT_ENTER, sleeper->address, .is_free = sleeper->word == 0};
+    if (!object->is_free)
+        object->owner_id = holds_owner ? sleeper->word & FUTEX_TID_MASK : words[MUTEX_OWNER];
+    return true;
+}
+
+/* Readers leave no record, so only a writer can be named as the owner. */
+static bool is_rwlock(const struct process *process, const struct sleeper *sleeper,
+                      struct object *object)
+{
+    size_t position = sleeper->address % 8 == 0 ? RWLOCK_PHASE : RWLOCK_WRITERS;
+    uint64_t address = sleeper->address - 4 * position;
+    uint32_t words[MAX_WORDS];
+    if ((sleeper->expected | 1) != (CONTENDED | 1) ||
+        !read_words(process, address, RWLOCK_WORDS, words))
+        return false;
+
+    *object = (struct object){LOCK_RWLOCK, WAIT_ENTER, address, words[RWLOCK_WRITER]};
+    return (words[RWLOCK_READERS] & RWLOCK_WRITE_BITS) != 0 && words[RWLOCK_PHASE] <= 3 &&
+           words[RWLOCK_WRITERS] <= 3 && words[RWLOCK_PADDING] == 0 &&
+           words[RWLOCK_PADDING + 1] == 0 && words[RWLOCK_WRITER] < MAX_THREAD_ID;
+}
+
+/* Its value and its number of waiters are the low and high halves of one number. */
+static bool is_semaphore(const struct process *process, const struct sleeper *sleeper,
+                         struct object *object)
+{
+    uint64_t address = sleeper->address - (process->headers.is_big_endian ? 4 : 0);
+    struct cursor memory = memory_cursor(process, address);
+    uint64_t waiters = cursor_number(&memory, 8) >> 32;
+    uint64_t sharing = cursor_number(&memory, 4);
+    *object = (struct object){LOCK_SEMAPHORE, WAIT_NOTIFY, address};
+    return sleeper->expected == 0 && address % 8 == 0 && waiters > 0 && waiters < MAX_THREAD_ID &&
+           sharing == (sleeper->is_private ? 0 : FUTEX_PRIVATE_FLAG) && !memory.has_failed;
+}
+
+static bool is_condition(const struct process *process, const struct sleeper *sleeper,
+                         struct object *object)
+{
+    uint64_t address = (sleeper->address & ~UINT64_C(7)) - sizeof(uint32_t) * CONDITION_SIGNALS;
+    uint32_t words[MAX_WORDS];
+    *object = (struct object){LOCK_CONDITION, WAIT_NOTIFY, address};
+    if (sleeper->expected != 0 || !read_words(process, address, CONDITION_WORDS, words))
+        return false;
+
+    /* Each of the two groups of waiters counts its sleepers, in twos. */
+    uint32_t sleepers = words[CONDITION_SLEEPERS + sleeper->address % 8 / 4] >> 1;
+    uint32_t waiters = words[CONDITION_WAITERS] >> 3;
+    return sleepers > 0 && sleepers <= waiters && waiters <= process->threads.count;
+}
+
+static bool is_barrier(const struct process *process, const struct sleeper *sleeper,
+                       struct object *object)
+{
+    uint32_t words[MAX_WORDS];
+    *object = (struct object){LOCK_BARRIER, WAIT_NOTIFY, sleeper->address - 4};
+    return object->address % 8 == 0 && read_words(process, object->address, BARRIER_WORDS, words) &&
+           words[BARRIER_SIZE] > 1 && words[BARRIER_ROUND] % words[BARRIER_SIZE] == 0 &&
+           words[BARRIER_ENTERED] - words[BARRIER_ROUND] - 1 < words[BARRIER_SIZE] &&
+           words[BARRIER_SHARED] == (sleeper->is_private ? 0 : FUTEX_PRIVATE_FLAG);
+}
+
+/* A stdio stream's lock has a count, and then its owner's descriptor. */
+static bool is_stream_lock(const struct process *process, const struct sleeper *sleeper,
+                           struct object *object)
+{
+    uint64_t descriptor, id;
+    if (sleeper->expected != CONTENDED || sleeper->word == 0 || !process->thread_id_offset ||
+        !memory_read(process, sleeper->address + 8, 8, &descriptor))
+        return false;
+
+    uint64_t field = descriptor + process->thread_id_offset;
+    bool has_owner =
+        glibc_is_thread_id_field(process, field) && memory_read(process, field, 4, &id);
+    *object =
+        (struct object){LOCK_MUTEX, WAIT_ENTER, sleeper->address, has_owner ? (int64_t)id : 0};
+    return has_owner;
+}
+
+struct object futex_identify(const struct process *process, const struct sleeper *sleeper)
+{
+    static bool (*const shapes[])(const struct process *, const struct sleeper *,
+                                  struct object *) = {
+        is_join, is_rwlock, is_mutex, is_stream_lock, is_semaphore, is_condition, is_barrier,
+    };
+
+    struct object object;
+    for (size_t i = 0; sleeper->is_readable && i < COUNT_OF(shapes); i++) {
+        if (shapes[i](process, sleeper, &object))
+            return object;
+    }
+
+    /* malloc's locks, among others, are a bare word that is 2 while it is contended. */
+    bool is_lock = sleeper->inherits_priority ||
+                   (sleeper->expected == CONTENDED && sleeper->word <= CONTENDED);
+    return (struct object){LOCK_FUTEX, is_lock ? WAIT_ENTER : WAIT_NOTIFY, sleeper->address,
+                           .is_free = is_lock && sleeper->is_readable && sleeper->word == 0};
+}
+
+int64_t futex_priority_mutex_owner(const struct process *process, uint64_t address)
+{
+    uint32_t words[MAX_WORDS];
+    bool is_one = address % 8 == 0 && read_words(process, address, MUTEX_WORDS, words) &&
+                  has_mutex_shape(words) && (words[MUTEX_KIND] & MUTEX_INHERITS_PRIORITY);
+    return is_one ? words[MUTEX_WORD] & FUTEX_TID_MASK : 0;
+}

@@ -1,0 +1,30 @@
+/* The cores and programs of a case, opened again for what is too large to store. */
+#pragma once
+
+#include "base/isolate.h"
+#include "parsers/core/process.h"
+#include "parsers/elf/globals.h"
+#include "parsers/mapped_input.h"
+#include "schema/image.h"
+
+struct reopened_file {
+    struct mapped_input input;
+    struct process process;
+    struct isolation isolation; /* holds the globals */
+    const struct global_list *globals;
+};
+
+struct reopened {
+    struct db *db;
+    const struct file_search *search;
+    struct image_source images;
+    struct arena arena;
+    struct map by_dump;
+    VECTOR(struct reopened_file *) files;
+};
+
+MUST_CHECK struct error *reopened_globals(struct reopened *reopened, int64_t dump_id,
+                                          const struct global_list **globals);
+
+/* globals_table.c. SQLite calls `release` when the connection closes. */
+void globals_table_register(struct reopened *reopened, void (*release)(void *reopened));

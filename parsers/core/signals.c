@@ -1,0 +1,140 @@
+/* The signal that ended the process, and where it came from. Linux's numbers are ours too. */
+#include <inttypes.h>
+#include <signal.h>
+
+#include "parsers/core/process.h"
+
+enum {
+    /* How far below abort() the call that failed may be. */
+    MAX_FAILED_CALL_DEPTH = 16
+};
+
+/* Calls whose failure a rule asks about. */
+static const char *const watched_calls[] = {"timer_create"};
+
+static bool is_fault(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+}
+
+/* SIGQUIT and SIGSTOP only ask for a dump, and SIGTRAP under a debugger is its breakpoint. */
+static bool is_fatal(const struct process *process, int signal)
+{
+    return is_fault(signal) || signal == SIGABRT || signal == SIGSYS || signal == SIGXCPU ||
+           signal == SIGXFSZ || (signal == SIGTRAP && process->writer != WRITER_DEBUGGER);
+}
+
+static const char *signal_name(struct dump *dump, int signal)
+{
+    const char *name = sigabbrev_np(signal);
+    return name ? arena_format(&dump->arena, "SIG%s", name) : NULL;
+}
+
+static bool has_just_raised(const struct process_thread *thread)
+{
+    const struct system_call *call = &thread->call;
+    uint64_t signal = (uint64_t)thread->signal.number;
+    return call->phase == CALL_RETURNED &&
+           ((strcmp(thread->call_name, "tgkill") == 0 && call->arguments[2] == signal) ||
+            (strcmp(thread->call_name, "tkill") == 0 && call->arguments[1] == signal));
+}
+
+/* People send SIGABRT and SIGSEGV to a hung process to get a core, and that is no crash. */
+static const char *origin_of(const struct process *process, const struct process_thread *thread)
+{
+    const struct signal_record *signal = &thread->signal;
+    bool is_asleep = thread->call.phase == CALL_ASLEEP;
+    if (signal->has_details && signal->code > 0)
+        return "kernel";
+    if (has_just_raised(thread))
+        return "thread";
+    if (!signal->has_details) {
+        /* qemu's own x86-64 registers no longer name a call that has returned. */
+        if (signal->number == SIGABRT)
+            return thread->call.phase == CALL_RETURNED ? "thread" : "outside";
+        return is_asleep ? "outside" : "kernel";
+    }
+
+    /* Before 2.34, raise() ends by unblocking the signal, and that is the call that we see. */
+    bool is_own = signal->sender == process->id.value;
+    if (is_own && signal->code == SI_TKILL && thread->call.phase == CALL_RETURNED)
+        return "thread";
+    return is_own ? "process" : "outside";
+}
+
+static const char *find_failed_call(struct process *process, const struct thread *row)
+{
+    const struct architecture *architecture = process->architecture;
+    for (size_t depth = 1; depth < row->native_stack.frames.count && depth < MAX_FAILED_CALL_DEPTH;
+         depth++) {
+        const struct location *location = row->native_stack.frames.items[depth].location;
+        uint64_t address = (uint64_t)location->address.value;
+        const struct module *module = memory_module_at(process, address - 1);
+        if (!architecture->follows_failed_call || location->is_inlined || !module || !module->file)
+            continue;
+
+        for (size_t i = 0; i < COUNT_OF(watched_calls); i++) {
+            uint64_t slot = elf_file_import_slot(module->file, watched_calls[i]);
+            if (slot && architecture->follows_failed_call(process, module->bias + slot, address))
+                return watched_calls[i];
+        }
+    }
+    return NULL;
+}
+
+static const char *describe(struct dump *dump, const struct crash *crash)
+{
+    const char *text = crash->signal_name;
+    if (crash->signal_code.known)
+        text = arena_format(&dump->arena, "%s, code %" PRId64, text, crash->signal_code.value);
+    if (crash->fault_address.known)
+        return arena_format(&dump->arena, "%s, address 0x%" PRIX64, text,
+                            (uint64_t)crash->fault_address.value);
+    if (crash->sender.known)
+        return arena_format(&dump->arena, "%s, sender %" PRId64, text, crash->sender.value);
+    return text;
+}
+
+static void record_crash(struct process *process, const struct process_thread *thread,
+                         struct dump *dump)
+{
+    const struct signal_record *signal = &thread->signal;
+    struct crash *crash = &dump->crash;
+    *crash = (struct crash){
+        .happened = true,
+        .signal = known_integer(signal->number),
+        .signal_name = signal_name(dump, signal->number),
+        .origin = origin_of(process, thread),
+        .signal_code = {signal->has_details, signal->code},
+        .sender = {signal->has_details && signal->code <= 0, signal->sender},
+    };
+    /* SI_KERNEL, as for an address that is not canonical, comes with an address of 0. */
+    if (signal->has_details && is_fault(signal->number) && signal->code > 0 &&
+        signal->code != SI_KERNEL)
+        crash->fault_address = known_integer((int64_t)signal->address);
+    crash->signal_line =
+        dump_add_record(dump, known_integer((int64_t)signal->offset), describe(dump, crash), NULL);
+
+    thread->row->is_current = true;
+    if (thread->row->native_stack.frames.count > 0) {
+        const struct location *top = thread->row->native_stack.frames.items[0].location;
+        crash->module = top->module;
+        crash->function = top->function;
+    }
+    if (signal->number == SIGABRT && strcmp(crash->origin, "thread") == 0) {
+        exception_record(process, thread, dump);
+        crash->failed_call = find_failed_call(process, thread->row);
+    }
+}
+
+/* Every writer puts the signalled thread first. */
+void signals_record(struct process *process, struct dump *dump)
+{
+    const struct process_thread *thread = &process->threads.items[0];
+    int signal = thread->signal.number;
+    bool is_requested = process->writer == WRITER_DEBUGGER && !is_fatal(process, signal);
+    dump->event = is_requested ? "request" : "signal";
+    dump->event_detail = is_requested ? NULL : signal_name(dump, signal);
+    if (is_fatal(process, signal))
+        record_crash(process, thread, dump);
+}

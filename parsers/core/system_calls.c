@@ -1,0 +1,111 @@
+/* Which system call each thread is in, and whether it is asleep there. */
+#include <errno.h>
+
+#include "parsers/core/process.h"
+
+enum {
+    /* The kernel's own codes for "restart this call", which a process never sees. */
+    FIRST_RESTART_CODE = -516,
+    LAST_RESTART_CODE = -512,
+    ABSENT = -1,
+};
+
+static const struct known_call {
+    const char *name;
+    int numbers[NUMBERING_COUNT];
+    bool never_sleeps;
+} known_calls[] = {
+    {"accept", {43, 202, 330}},
+    {"accept4", {288, 242, 344}},
+    {"clock_nanosleep", {230, 115, 248}},
+    {"connect", {42, 203, 328}},
+    {"epoll_pwait", {281, 22, 303}},
+    {"epoll_wait", {232, ABSENT, 238}},
+    {"futex", {202, 98, 221}},
+    {"nanosleep", {35, 101, 162}},
+    {"pause", {34, ABSENT, 29}},
+    {"poll", {7, ABSENT, 167}},
+    {"ppoll", {271, 73, 281}},
+    {"pselect6", {270, 72, 280}},
+    {"read", {0, 63, 3}},
+    {"recvfrom", {45, 207, 337}},
+    {"recvmsg", {47, 212, 342}},
+    {"restart_syscall", {219, 128, 0}},
+    {"rt_sigsuspend", {130, 133, 178}},
+    {"rt_sigtimedwait", {128, 137, 176}},
+    {"select", {23, ABSENT, 142}},
+    {"wait4", {61, 260, 114}},
+    {"waitid", {247, 95, 272}},
+    {"write", {1, 64, 4}},
+    {"tgkill", {234, 131, 250}, true},
+    {"tkill", {200, 130, 208}, true},
+};
+
+bool is_interruption(int64_t result)
+{
+    return result == -EINTR || (result >= FIRST_RESTART_CODE && result <= LAST_RESTART_CODE);
+}
+
+enum call_phase phase_by_instruction(const struct process *process, uint64_t pc,
+                                     uint32_t instruction, uint64_t first_argument)
+{
+    uint64_t here, before;
+    if (!memory_read(process, pc, 4, &here) || !memory_read(process, pc - 4, 4, &before))
+        return CALL_UNSEEN;
+    if (here == instruction)
+        return CALL_ASLEEP;
+    if (before != instruction)
+        return CALL_NONE;
+    return is_interruption((int64_t)first_argument) ? CALL_ASLEEP : CALL_ENTERED;
+}
+
+static const struct known_call *find_call(const struct process *process, uint64_t number)
+{
+    for (size_t i = 0; i < COUNT_OF(known_calls); i++) {
+        int known = known_calls[i].numbers[process->architecture->numbering];
+        if (known != ABSENT && (uint64_t)known == number)
+            return &known_calls[i];
+    }
+    return NULL;
+}
+
+/* A call's result takes the place of its first argument, and no result of futex is an address. */
+static bool still_has_futex_address(const struct process *process, const struct system_call *call)
+{
+    return call->arguments[0] % 4 == 0 && memory_segment_at(process, call->arguments[0]);
+}
+
+static enum call_phase settle_phase(const struct process *process, const struct system_call *call,
+                                    const struct known_call *known)
+{
+    if (call->phase != CALL_ENTERED && call->phase != CALL_UNSEEN)
+        return call->phase;
+    if (!known || known->never_sleeps)
+        return call->phase == CALL_ENTERED || known ? CALL_RETURNED : CALL_NONE;
+    if (strcmp(known->name, "futex") == 0)
+        return still_has_futex_address(process, call) ? CALL_ASLEEP : CALL_RETURNED;
+    if (call->phase == CALL_UNSEEN)
+        return CALL_UNSEEN;
+    /* An emulator does not interrupt its threads' calls to write a core. */
+    return process->writer == WRITER_EMULATOR ? CALL_ASLEEP : CALL_RETURNED;
+}
+
+void system_calls_record(struct process *process, struct dump *dump)
+{
+    VECTOR_FOR_EACH (thread, process->threads) {
+        struct system_call *call = &thread->call;
+        *call = process->architecture->find_system_call(process, &thread->registers);
+        const struct known_call *known =
+            call->phase == CALL_NONE ? NULL : find_call(process, call->number);
+        call->phase = settle_phase(process, call, known);
+        thread->call_name = known ? known->name : "";
+
+        if (call->phase == CALL_ASLEEP) {
+            thread->row->state = THREAD_WAITING;
+            thread->row->system_call =
+                known ? known->name : arena_format(&dump->arena, "%d", (int)call->number);
+        } else if (call->phase != CALL_UNSEEN) {
+            thread->row->state = THREAD_RUNNING;
+        }
+    }
+}

@@ -1,0 +1,45 @@
+/* An executable or library as a process has it loaded, with what we could find of its files. */
+#pragma once
+
+#include "parsers/elf/source_places.h"
+#include "parsers/elf/symbols.h"
+
+struct module {
+    const char *path; /* as the process knew it */
+    uint64_t start;
+    uint64_t end;
+    uint64_t bias;            /* added to the addresses that it was linked at */
+    uint64_t dynamic_address; /* of its dynamic section, where the loader's list gave that */
+    bool is_executable;
+    const char *build_id;
+
+    struct elf_file *file;
+    struct elf_file *debug_file;
+    bool is_verified; /* the process's memory proves that `file` is the one that ran */
+
+    /* The first file that was tried and is not the one that ran. */
+    const char *wrong_path;
+    const char *wrong_build_id;
+
+    /* Read on first use. */
+    bool has_symbols;
+    struct symbol_table symbols;
+    bool has_source;
+    struct source_index source;
+    bool has_unwind_table;
+    Dwarf_CFI *unwind_table;
+};
+
+/* Closes its files. What libdw has read is not freed: it runs only in a process that then exits. */
+void module_close(struct module *module);
+
+void module_find_debug_file(struct module *module, struct arena *arena,
+                            const struct file_search *search);
+
+const struct symbol_table *module_symbols(struct module *module, struct arena *arena);
+
+/* Its `dwarf` is NULL if there is none. */
+struct source_index *module_source(struct module *module);
+
+/* The rules for unwinding from an address in the process, for the caller to free. NULL if none. */
+Dwarf_Frame *module_unwind_rules(struct module *module, uint64_t address);

@@ -1,0 +1,65 @@
+// C++ processes that hang or crash.
+#include <atomic>
+#include <mutex>
+#include <stdexcept>
+#include <thread>
+
+#include "scenario.h"
+
+namespace bank
+{
+struct Account {
+    long balance = 0;
+    std::mutex mutex;
+};
+
+struct Overdrawn : std::range_error {
+    using std::range_error::range_error;
+};
+
+std::atomic<int> holders;
+
+FRAME void transfer(Account *from, Account *to)
+{
+    std::lock_guard<std::mutex> first(from->mutex);
+    for (holders++; holders < 2;)
+        std::this_thread::yield();
+    std::lock_guard<std::mutex> second(to->mutex);
+    to->balance += from->balance;
+}
+
+FRAME void withdraw()
+{
+    throw Overdrawn("no funds");
+}
+} // namespace bank
+
+static void deadlock()
+{
+    auto *a = new bank::Account;
+    auto *b = new bank::Account;
+    std::thread one(bank::transfer, a, b);
+    std::thread other(bank::transfer, b, a);
+    one.join();
+    other.join();
+}
+
+static FRAME void abort_in_catch()
+{
+    try {
+        bank::withdraw();
+    } catch (const std::exception &) {
+        abort();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const scenario scenarios[] = {
+        {"deadlock", deadlock},
+        {"uncaught", bank::withdraw},
+        {"abort-in-catch", abort_in_catch},
+        {},
+    };
+    return run_scenario(scenarios, argc, argv);
+}
