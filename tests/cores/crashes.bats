@@ -107,7 +107,8 @@ crash() {
         program=$(value 'SELECT path FROM modules WHERE is_executable' "$core")
         # Frames with neither name nor line are left out: gdb lists one for an exited main thread.
         theirs=$(gdb -nx -batch -x "$ROOT/tests/cores/gdb_frames.py" "$program" "$core" 2>/dev/null |
-            sed -n 's/^frame|//p' | c++filt --no-verbose | grep -v '||$' | sort -s -t '|' -k 1,1n)
+            sed -n 's/^frame|//p' | c++filt --no-verbose | sed 's/|main(.*)|/|main|/' |
+            grep -v '||$' | sort -s -t '|' -k 1,1n)
         ours=$("$TRIAGE" query --format json "
             SELECT format('%d|%s|%s', native_id, function, line) AS frame
             FROM frames JOIN threads ON id = thread_id WHERE depth < 200 AND NOT is_signal
