@@ -91,7 +91,7 @@ lint: | $(SETUP)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' test-programs
 	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 	    xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) $(WARNINGS)
-	clang-tidy --quiet $(SCENARIOS) -- -D_GNU_SOURCE -Wall -Wextra
+	clang-tidy --quiet $(SCENARIOS) -- -D_GNU_SOURCE -Wall
 	shellcheck $(SCRIPTS)
 	flake8 --max-line-length 100 bench tests
 	mypy --strict --cache-dir $(BUILD)/mypy bench

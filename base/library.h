@@ -10,8 +10,7 @@ struct library_function {
     void *pointer; /* the address of a function pointer, to fill in */
 };
 
-/* Declares a member of a struct of function pointers, and makes its entry in a list. */
-#define LIBRARY_POINTER(function) __typeof__(function) *(function)
+/* The entry for a function whose pointer is a member, of the same name, of `pointers`. */
 #define LIBRARY_FUNCTION(pointers, function)                                                       \
     {                                                                                              \
 #function, &(pointers).function                                                            \

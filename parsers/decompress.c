@@ -11,15 +11,15 @@ enum {
 };
 
 static struct {
-    LIBRARY_POINTER(archive_read_new);
-    LIBRARY_POINTER(archive_read_append_filter);
-    LIBRARY_POINTER(archive_read_support_format_raw);
-    LIBRARY_POINTER(archive_read_support_format_empty);
-    LIBRARY_POINTER(archive_read_open);
-    LIBRARY_POINTER(archive_read_next_header);
-    LIBRARY_POINTER(archive_read_data);
-    LIBRARY_POINTER(archive_read_free);
-    LIBRARY_POINTER(archive_error_string);
+    __typeof__(archive_read_new) *archive_read_new;
+    __typeof__(archive_read_append_filter) *archive_read_append_filter;
+    __typeof__(archive_read_support_format_raw) *archive_read_support_format_raw;
+    __typeof__(archive_read_support_format_empty) *archive_read_support_format_empty;
+    __typeof__(archive_read_open) *archive_read_open;
+    __typeof__(archive_read_next_header) *archive_read_next_header;
+    __typeof__(archive_read_data) *archive_read_data;
+    __typeof__(archive_read_free) *archive_read_free;
+    __typeof__(archive_error_string) *archive_error_string;
 } lib;
 
 static const struct compression {

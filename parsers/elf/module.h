@@ -10,12 +10,12 @@ struct module {
     uint64_t end;
     uint64_t bias;            /* added to the addresses that it was linked at */
     uint64_t dynamic_address; /* of its dynamic section, where the loader's list gave that */
-    bool is_executable;
     const char *build_id;
+    bool is_executable;
 
+    bool is_verified; /* the process's memory proves that `file` is the one that ran */
     struct elf_file *file;
     struct elf_file *debug_file;
-    bool is_verified; /* the process's memory proves that `file` is the one that ran */
 
     /* The first file that was tried and is not the one that ran. */
     const char *wrong_path;
@@ -23,10 +23,10 @@ struct module {
 
     /* Read on first use. */
     bool has_symbols;
-    struct symbol_table symbols;
     bool has_source;
-    struct source_index source;
     bool has_unwind_table;
+    struct symbol_table symbols;
+    struct source_index source;
     Dwarf_CFI *unwind_table;
 };
 

@@ -101,18 +101,21 @@ crash() {
     contains "$output" "in null_read (crashes.c:"
 }
 
+# gdb spells C++ parameters with their typedefs, and lists an empty frame for an exited main thread.
+comparable() {
+    sed -E 's/\(.*\)//' | grep -v '||$'
+}
+
 @test "functions and lines agree with gdb's in every scenario" {
     compared=0
     for core in "$CORES"/O[02]/*.core; do
         program=$(value 'SELECT path FROM modules WHERE is_executable' "$core")
-        # Frames with neither name nor line are left out: gdb lists one for an exited main thread.
         theirs=$(gdb -nx -batch -x "$ROOT/tests/cores/gdb_frames.py" "$program" "$core" 2>/dev/null |
-            sed -n 's/^frame|//p' | c++filt --no-verbose | sed 's/|main(.*)|/|main|/' |
-            grep -v '||$' | sort -s -t '|' -k 1,1n)
+            sed -n 's/^frame|//p' | c++filt --no-verbose | comparable | sort -s -t '|' -k 1,1n)
         ours=$("$TRIAGE" query --format json "
             SELECT format('%d|%s|%s', native_id, function, line) AS frame
             FROM frames JOIN threads ON id = thread_id WHERE depth < 200 AND NOT is_signal
-            ORDER BY native_id, depth" "$core" | jq -r '.[].frame' | grep -v '||$')
+            ORDER BY native_id, depth" "$core" | jq -r '.[].frame' | comparable)
         diff <(echo "$core"$'\n'"$theirs") <(echo "$core"$'\n'"$ours")
         compared=$((compared + $(wc -l <<<"$ours")))
     done

@@ -13,7 +13,7 @@ AWKWARD_WORDS = [bytes(8), b"\xff" * 8, b"\xff" * 7 + b"\x7f", b"\x01" + bytes(7
 
 
 def damage(chance: random.Random, whole: bytes) -> bytes:
-    """Stacks and tables are sparse, so a change goes near the start or over a word that is in use."""
+    """Most of a core is zeros, so each change goes over a word that is in use."""
     copy = bytearray(whole)
     changes = chance.choice([2, 20, 200])
     while changes > 0:

@@ -73,8 +73,8 @@ make_own_core() {
     core=$CORES/O2/abba.core
     [ "$(value "SELECT value FROM properties WHERE name = 'Written by'" "$core")" = kernel ] ||
         skip "the kernel's cores go elsewhere on this machine"
-    head -c $(($(stat -c %s "$core") * 9 / 10)) "$core" >cut
-    expect 1 --format json cut
+    head -c $(($(stat -c %s "$core") * 9 / 10)) "$core" >short
+    expect 1 --format json short
     same "$(problems)" deadlock
     [[ $(json '.damage[0].message') =~ KiB\ of\ .*\ are\ missing ]]
 
@@ -86,8 +86,8 @@ make_own_core() {
 }
 
 @test "a cut gcore file has lost its threads, and is never healthy" {
-    head -c 200000 "$CORES/gcore-abba.core" >cut
-    expect 2 cut
+    head -c 200000 "$CORES/gcore-abba.core" >short
+    expect 2 short
     contains "$stderr" "are missing, and with them all its threads"
 }
 
@@ -98,9 +98,9 @@ make_own_core() {
         $tool -1 -c "$CORES/O2/abba.core" >"core.$tool"
         expect 1 "core.$tool"
         same "$(value "SELECT read_u64(address) FROM globals WHERE name = 'counter'" "core.$tool")" 42
-        head -c 100 "core.$tool" >cut
-        expect 2 cut
-        contains "$stderr" "cut: "
+        head -c 100 "core.$tool" >short
+        expect 2 short
+        contains "$stderr" "short: "
     done
     expect 1 - < <(cat "$CORES/O2/abba.core")
     same "$(ls spool)" ""

@@ -56,7 +56,8 @@ def thread_note(stub: Stub, thread: int, signal: int) -> bytes:
     stub.ask(f"Hg{thread:x}")
     registers = bytes.fromhex(stub.ask("g").decode())
     pc_first = registers[256:264] + registers[8:256]
-    return note(NT_PRSTATUS, struct.pack("<i8xh18xi76x", signal, signal, thread) + pc_first + bytes(8))
+    status = struct.pack("<i8xh18xi76x", signal, signal, thread)
+    return note(NT_PRSTATUS, status + pc_first + bytes(8))
 
 
 def all_notes(stub: Stub, pid: int) -> bytes:
