@@ -37,7 +37,7 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(filter-out %/main.o,$(OBJECTS
 PACKAGES = gcc libc6-dev libsqlite3-dev libpcre2-dev libxxhash-dev libiberty-dev \
            libdw-dev libzydis-dev libarchive-dev zlib1g-dev
 PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd \
-                g++ clang gdb libc6-dbg libdebuginfod1 default-jdk-headless coz-profiler qemu-user \
+                g++ clang gdb dwz libc6-dbg libdebuginfod1 default-jdk-headless coz-profiler qemu-user \
                 gcc-aarch64-linux-gnu gcc-powerpc64-linux-gnu gcc-powerpc64le-linux-gnu \
                 gcc-riscv64-linux-gnu $(patsubst %,libc6-dev-%-cross,arm64 ppc64 ppc64el riscv64)
 PACKAGES_lint = libcmocka-dev g++ clang-format clang-tidy shellcheck flake8 mypy

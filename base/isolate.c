@@ -16,7 +16,9 @@ static const size_t largest_region = (size_t)4 << 30;
 static const size_t smallest_region = (size_t)16 << 20;
 
 enum {
-    EXIT_OUT_OF_MEMORY = 12
+    EXIT_OUT_OF_MEMORY = 12,
+    /* A child that waits uses no CPU. It gets longer, since it may be fetching debug files. */
+    WAITING_FACTOR = 15,
 };
 
 struct outcome {
@@ -53,6 +55,8 @@ static void limit_child(unsigned cpu_seconds)
     /* Our own core could land on top of the one that we are reading. */
     prctl(PR_SET_DUMPABLE, 0);
     signal(SIGXCPU, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    alarm(WAITING_FACTOR * cpu_seconds);
     setrlimit(RLIMIT_CPU, &(struct rlimit){cpu_seconds, cpu_seconds + 1});
 }
 
@@ -71,6 +75,8 @@ static struct error *explain_death(int status, unsigned cpu_seconds)
 {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)
         return error_new("the reader was stopped after %u s", cpu_seconds);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+        return error_new("the reader was stopped after %u s", WAITING_FACTOR * cpu_seconds);
     if (WIFSIGNALED(status))
         return error_new("the reader crashed (%s)", strsignal(WTERMSIG(status)));
     if (WEXITSTATUS(status) == EXIT_OUT_OF_MEMORY)

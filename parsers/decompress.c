@@ -29,7 +29,7 @@ static const struct compression {
     {"\x1f\x8b", ARCHIVE_FILTER_GZIP},
     {"\xfd\x37zXZ", ARCHIVE_FILTER_XZ},
     {"\x28\xb5\x2f\xfd", ARCHIVE_FILTER_ZSTD},
-    {"BZh9", ARCHIVE_FILTER_BZIP2},
+    {"BZh", ARCHIVE_FILTER_BZIP2},
 };
 
 struct decompressor {

@@ -12,6 +12,11 @@ void dump_release(struct dump *dump)
     *dump = (struct dump){0};
 }
 
+const char *dump_copy(struct dump *dump, const char *text)
+{
+    return text ? arena_copy(&dump->arena, slice_of(text)) : NULL;
+}
+
 struct thread *dump_add_thread(struct dump *dump)
 {
     struct thread *thread = ARENA_NEW(&dump->arena, struct thread);

@@ -326,6 +326,9 @@ struct dump {
 
 void dump_release(struct dump *dump);
 
+/* NULL gives NULL. */
+const char *dump_copy(struct dump *dump, const char *text);
+
 struct thread *dump_add_thread(struct dump *dump);
 struct lock *dump_add_lock(struct dump *dump, enum lock_kind kind, const char *name);
 void dump_add_caveat(struct dump *dump, const char *kind, const char *message, int64_t line);

@@ -1,5 +1,4 @@
-/* The SQL functions that read memory. Each takes an address, after a dump's id if there are
- * several. */
+/* The SQL functions that read memory. Each takes an address, perhaps after a dump's id. */
 #include "schema/image.h"
 
 #include "base/cursor.h"
@@ -72,8 +71,10 @@ static void sql_read_string(sqlite3_context *context, int count, sqlite3_value *
         return;
 
     struct slice bytes = slice_first(image.bytes_at(image.context, address), MAX_STRING_SIZE);
-    if (bytes.size > 0)
-        function_return_text(context, slice_first(bytes, strnlen(bytes.data, bytes.size)));
+    size_t size = strnlen(bytes.data, bytes.size);
+    /* Text that runs into missing memory is unknown. */
+    if (size < bytes.size || size == MAX_STRING_SIZE)
+        function_return_text(context, slice_first(bytes, size));
 }
 
 static void sql_symbol_at(sqlite3_context *context, int count, sqlite3_value **arguments)

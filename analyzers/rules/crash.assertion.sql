@@ -44,3 +44,14 @@ WHERE signal_name = 'SIGABRT' AND coalesce(message, '') NOT REGEXP 'malloc asser
 --+ VALUES ('SIGABRT', 'thread');
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'abort', 'libc.so.6'), (1, 'check', 'app');
+
+-- test: a handler's own assertion
+-- expect: assertion in on_alarm$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGABRT', 'thread');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'abort', 'libc.so.6'), (1, '__assert_fail', 'libc.so.6'), (1, 'on_alarm', 'app');
+--+ INSERT INTO frames (thread_id, module, is_signal) VALUES (1, 'libc.so.6', 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'innocent', 'app');

@@ -15,7 +15,8 @@
 WITH sleepers AS MATERIALIZED (
     SELECT lock_waits.*, signal.depth AS signal_depth, signal.input_line AS signal_line
     FROM lock_waits CROSS JOIN frames AS signal USING (thread_id)
-    WHERE lock_waits.kind = 'enter' AND owner_state = 'unknown' AND signal.is_signal),
+    WHERE lock_waits.kind = 'enter' AND owner_state = 'unknown' AND signal.is_signal
+      AND signal.depth < 100),
 
 reentries AS (
     SELECT sleepers.*, upper.function AS called, upper.input_line AS called_line,

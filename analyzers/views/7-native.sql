@@ -8,6 +8,7 @@ SELECT threads.id AS thread_id,     -- the thread
            AS is_running            -- 1 unless it is known to be asleep
 FROM native_dumps
 CROSS JOIN threads USING (dump_id)
+-- Only a signal ends a pause, and a signal can wake any thread, so it sets none apart.
 WHERE coalesce(system_call, '') NOT IN ('pause', 'rt_sigsuspend')
   AND NOT EXISTS (SELECT 1 FROM waits JOIN locks ON locks.id = lock_id
                   WHERE thread_id = threads.id AND NOT is_timed
@@ -41,13 +42,21 @@ CREATE TEMP TABLE crash_sites (
 );
 
 INSERT INTO crash_sites
-WITH starts AS MATERIALIZED (
+WITH crashed AS MATERIALIZED (
     SELECT crashes.dump_id, threads.id, native_stack_id,
-           iif(origin = 'thread',
-               coalesce((SELECT depth + 1 FROM frames WHERE thread_id = threads.id AND is_signal), 0),
-               0) AS start
+           (SELECT depth FROM frames WHERE origin = 'thread' AND thread_id = threads.id AND is_signal)
+               AS signal_depth
     FROM crashes CROSS JOIN threads USING (dump_id)
-    WHERE origin IN ('kernel', 'thread') AND is_current)
+    WHERE origin IN ('kernel', 'thread') AND is_current),
+-- A handler that fails an assertion, throws or trips the allocator is itself the place to blame.
+starts AS MATERIALIZED (
+    SELECT *, iif(signal_depth IS NULL
+                  OR EXISTS (SELECT 1 FROM frames
+                             WHERE thread_id = crashed.id AND depth < signal_depth
+                               AND api_name(function) REGEXP
+                                   '^(__assert_|__cxa_(re)?throw|(_int_)?([cm]alloc|realloc|c?free)$)'),
+                  0, signal_depth + 1) AS start
+    FROM crashed)
 SELECT dump_id, id, start,
        coalesce((SELECT depth FROM stack_frames JOIN places USING (location_id)
                  WHERE stack_id = native_stack_id AND depth >= start AND NOT is_library

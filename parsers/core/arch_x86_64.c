@@ -12,6 +12,8 @@ enum {
     RSP = 19,
     FS_BASE = 21,
     SYSCALL_INSTRUCTION = 0x050f,
+    CALL_OPCODE = 0xe8,
+    CALL_SIZE = 5,
 };
 
 static const char *const register_names[] = {
@@ -44,9 +46,25 @@ static struct system_call find_system_call(const struct process *process,
     return call;
 }
 
+static bool follows_direct_call(const struct process *process, uint64_t address)
+{
+    uint64_t opcode;
+    return memory_is_code(process, address) &&
+           memory_read(process, address - CALL_SIZE, 1, &opcode) && opcode == CALL_OPCODE;
+}
+
 static bool guess_caller(const struct process *process, struct bare_frame *frame)
 {
-    return follow_frame_record(process, &frame->registers, RBP);
+    /* A leaf, such as glibc's clone(), has its return address on top of the stack. */
+    struct registers *registers = &frame->registers;
+    uint64_t top;
+    if (frame->was_interrupted && memory_read(process, registers->values[RSP], 8, &top) &&
+        follows_direct_call(process, top)) {
+        registers->values[RIP] = top;
+        registers->values[RSP] += 8;
+        return true;
+    }
+    return follow_frame_record(process, registers, RBP);
 }
 
 /* The block lies just below the thread pointer. */
@@ -72,6 +90,7 @@ const struct architecture arch_x86_64 = {
     .guess_caller = guess_caller,
     .thread_offset_relocation = R_X86_64_TPOFF64,
     .executable_tls_offset = executable_tls_offset,
+    .has_tls_below = true,
     .thread_attributes_size = 56,
     .follows_failed_call = x86_follows_failed_call,
 };

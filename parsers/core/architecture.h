@@ -89,6 +89,7 @@ struct architecture {
     uint32_t thread_offset_relocation;
     /* That offset for the start of the executable's own thread-local block. */
     uint64_t (*executable_tls_offset)(const struct elf_segment *tls);
+    bool has_tls_below;              /* thread-local blocks lie below the thread pointer */
     uint64_t thread_attributes_size; /* of pthread_attr_t */
 
     /*

@@ -23,11 +23,6 @@ struct job {
     const char *earlier_failure; /* why libdw is not used, if it is not */
 };
 
-static const char *copy(struct dump *dump, const char *text)
-{
-    return text ? arena_copy(&dump->arena, slice_of(text)) : NULL;
-}
-
 static void add_property(struct dump *dump, const char *name, struct slice value)
 {
     struct property property = {"dump", name, arena_copy(&dump->arena, value),
@@ -71,15 +66,16 @@ static void record_damage(const struct job *job, const struct process *process, 
     if (cut)
         add_damage(dump, process->bytes.size, true, cut);
     if (job->input->cut)
-        add_damage(dump, process->bytes.size, false, copy(dump, job->input->cut->message));
+        add_damage(dump, process->bytes.size, false, dump_copy(dump, job->input->cut->message));
     if (!process->has_all_notes)
         add_damage(dump, process->bad_note_offset, false,
                    "a note cannot be read, so threads may be missing");
     if (job->earlier_failure) {
         add_damage(dump, 0, false,
-                   arena_format(&dump->arena,
-                                "%s on the debug information or unwind tables, so none were used",
-                                job->earlier_failure));
+                   arena_format(
+                       &dump->arena,
+                       "%s, so the core was read again without debug information or unwind tables",
+                       job->earlier_failure));
     }
 }
 
@@ -115,6 +111,7 @@ static void record_process(const struct process *process, struct dump *dump)
     add_property(dump, "Command line", process->arguments);
 }
 
+/* By hand, because a large core has tens of thousands of registers. */
 static void add_hexadecimal(struct buffer *text, uint64_t number)
 {
     char digits[sizeof(number) * 2];
@@ -170,7 +167,7 @@ static void record_threads(struct process *process, struct dump *dump)
 
 static const char *symbol_level(const struct module *module)
 {
-    if (elf_file_has_dwarf(module->file) || elf_file_has_dwarf(module->debug_file))
+    if (elf_file_has_dwarf(module->dwarf_file))
         return "debug";
     if (elf_file_section(module->file, ".symtab") ||
         elf_file_section(module->debug_file, ".symtab"))
@@ -182,18 +179,18 @@ static void record_module(const struct process *process, const struct module *mo
                           struct dump *dump)
 {
     struct loaded_module row = {
-        .path = copy(dump, module->path),
+        .path = dump_copy(dump, module->path),
         .start = (int64_t)module->start,
         .end = (int64_t)module->end,
         .bias = (int64_t)module->bias,
         .is_executable = module->is_executable,
-        .build_id = copy(dump, module->build_id),
-        .file = module->file ? copy(dump, module->file->path) : NULL,
-        .debug_file = module->debug_file ? copy(dump, module->debug_file->path) : NULL,
+        .build_id = dump_copy(dump, module->build_id),
+        .file = module->file ? dump_copy(dump, module->file->path) : NULL,
+        .debug_file = module->debug_file ? dump_copy(dump, module->debug_file->path) : NULL,
         .is_verified = {module->file != NULL, module->is_verified},
         .symbols = symbol_level(module),
-        .wrong_file = copy(dump, module->wrong_path),
-        .wrong_build_id = copy(dump, module->wrong_build_id),
+        .wrong_file = dump_copy(dump, module->wrong_path),
+        .wrong_build_id = dump_copy(dump, module->wrong_build_id),
     };
     row.input_line =
         dump_add_record(dump, memory_offset_in_core(process, module->start), row.path, NULL);
@@ -205,20 +202,19 @@ static void record_module(const struct process *process, const struct module *mo
 
 static void record_mappings(const struct process *process, struct dump *dump)
 {
-    size_t next_file = 0;
+    const struct file_mapping *previous = NULL;
     VECTOR_FOR_EACH (segment, process->segments) {
-        const struct file_mapping *files = process->file_mappings.items;
-        while (next_file < process->file_mappings.count && files[next_file].end <= segment->address)
-            next_file++;
-        bool is_file =
-            next_file < process->file_mappings.count && files[next_file].start <= segment->address;
+        /* Each path is stored once, so that many segments cannot multiply a long one. */
+        const struct file_mapping *file = memory_file_mapping_at(process, segment->address);
+        const char *path = file && file != previous ? dump_copy(dump, file->path) : NULL;
+        previous = file ? file : previous;
 
         struct mapping row = {
             .start = (int64_t)segment->address,
             .end = (int64_t)(segment->address + segment->memory_size),
             .permissions = {segment->flags & PF_R ? 'r' : '-', segment->flags & PF_W ? 'w' : '-',
                             segment->flags & PF_X ? 'x' : '-'},
-            .path = is_file ? copy(dump, files[next_file].path) : NULL,
+            .path = path,
             .dumped_bytes = (int64_t)memory_dumped_at(process, segment->address).size,
         };
         VECTOR_ADD(&dump->arena, dump->mappings, row);
@@ -228,6 +224,9 @@ static void record_mappings(const struct process *process, struct dump *dump)
 static void record_core(const struct job *job, struct process *process, struct dump *dump)
 {
     record_time(job, dump);
+    /* gcore writes no CPU times, so only the time tells apart two snapshots of a stuck process. */
+    if (process->writer == WRITER_DEBUGGER && dump->taken_at_utc)
+        dump->digest = hash_slice(dump->digest, slice_of(dump->taken_at_utc));
     record_damage(job, process, dump);
     record_process(process, dump);
     record_mappings(process, dump);
@@ -271,7 +270,7 @@ static struct error *build_dump(void *context, struct arena *shared, void **resu
     dump->digest = dump->fingerprint = process_fingerprint(&process);
     CLEANUP(string_free)
     char *full_path = strcmp(dump->path, "-") ? realpath(dump->path, NULL) : NULL;
-    dump->full_path = copy(dump, full_path);
+    dump->full_path = dump_copy(dump, full_path);
 
     VECTOR_FOR_EACH (module, process.modules)
         record_module(&process, *module, dump);
@@ -309,5 +308,5 @@ struct error *core_check_program(const char *path)
     CLEANUP(arena_release) struct arena arena = {0};
     struct elf_file *file = elf_file_open(&arena, path);
     elf_file_close(file);
-    return file ? NULL : error_new("is not a 64-bit ELF program");
+    return file && file->headers.type != ET_REL ? NULL : error_new("is not a 64-bit ELF program");
 }

@@ -50,11 +50,10 @@ static uint64_t find_header(const struct process *process, const struct process_
     const struct architecture *architecture = process->architecture;
     uint64_t header = 0;
     if (thread->thread_pointer.known) {
-        /* Thread-local blocks run away from the thread pointer, on the side of the first one. */
-        struct elf_segment block = {.memory_size = 8, .alignment = 8};
-        uint64_t distance = architecture->executable_tls_offset(&block);
-        int step = (int64_t)distance == -8 ? -8 : 8;
-        header = search(process, (uint64_t)thread->thread_pointer.value + distance, step, 0);
+        /* Thread-local blocks run away from the thread pointer, from about where the first is. */
+        uint64_t start = (uint64_t)thread->thread_pointer.value +
+                         architecture->executable_tls_offset(&(struct elf_segment){0});
+        header = search(process, start, architecture->has_tls_below ? -8 : 8, 0);
     }
     uint64_t stack_pointer = thread->registers.values[architecture->stack_pointer];
     return header ? header : search(process, stack_pointer, 8, HEADER_CLASS);

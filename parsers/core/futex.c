@@ -41,29 +41,30 @@ static bool find_sleeper(const struct process *process, const struct process_thr
 {
     const uint64_t *arguments = thread->call.arguments;
     int command = (int)arguments[1] & FUTEX_CMD_MASK;
-    bool is_wait = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
     *sleeper = (struct sleeper){
         .address = arguments[0],
         .expected = (uint32_t)arguments[2],
         .is_private = (arguments[1] & FUTEX_PRIVATE_FLAG) != 0,
+        .has_bitset = command == FUTEX_WAIT_BITSET,
         .inherits_priority = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2,
         .is_timed = arguments[3] != 0,
     };
-    if (thread->call.phase != CALL_ASLEEP)
-        return false;
-    if (!memory_segment_at(process, sleeper->address))
-        sleeper->address = recover_address(process, &thread->registers, sleeper->expected);
 
+    /* After an earlier stop, a timed wait goes on under another name with the same arguments. */
+    bool is_wait = command == FUTEX_WAIT || sleeper->has_bitset;
+    bool is_resumed = strcmp(thread->call_name, "restart_syscall") == 0 && is_wait &&
+                      sleeper->is_timed && arguments[1] != 0;
+    bool is_futex =
+        strcmp(thread->call_name, "futex") == 0 && (is_wait || sleeper->inherits_priority);
+    if (thread->call.phase != CALL_ASLEEP || !(is_futex || is_resumed))
+        return false;
+
+    if (is_futex && !memory_segment_at(process, sleeper->address))
+        sleeper->address = recover_address(process, &thread->registers, sleeper->expected);
     uint64_t word;
     sleeper->is_readable = memory_read(process, sleeper->address, 4, &word);
     sleeper->word = (uint32_t)word;
-
-    if (!memory_segment_at(process, sleeper->address))
-        return false;
-    /* After an earlier stop, a timed wait goes on under another name with the same arguments. */
-    if (strcmp(thread->call_name, "restart_syscall") == 0)
-        return is_wait && sleeper->is_timed && arguments[1] != 0;
-    return strcmp(thread->call_name, "futex") == 0 && (is_wait || sleeper->inherits_priority);
+    return memory_segment_at(process, sleeper->address) != NULL;
 }
 
 static struct thread *thread_with_id(const struct decoder *decoder, int64_t id)
@@ -132,8 +133,8 @@ static bool is_others_priority_mutex(const struct decoder *decoder, const struct
 
 /*
  * The kernel refuses to close a cycle of priority-inheriting mutexes, and glibc then parks the
- * thread for good on a word in its own frame. The mutex is the one such that its registers and
- * innermost frames point to.
+ * thread for good on a word in its own frame. The mutex that it wanted is taken to be the only one
+ * of that kind to which its registers and innermost frames point.
  */
 static void recover_priority_mutex(const struct decoder *decoder,
                                    const struct process_thread *thread, struct sleeper *sleeper)
@@ -169,8 +170,7 @@ static const char *describe_sleep(struct dump *dump, const struct process_thread
 {
     if (sleeper->is_parked) {
         return arena_format(&dump->arena,
-                            "thread %" PRId64 " is parked by glibc, with the mutex at 0x%" PRIX64
-                            " in hand",
+                            "thread %" PRId64 " was parked by glibc as it tried to lock 0x%" PRIX64,
                             thread->id, sleeper->address);
     }
     return arena_format(&dump->arena,

@@ -2,7 +2,7 @@
 
 #include <linux/futex.h>
 
-/* The layouts of glibc 2.25 and later, on 64-bit machines, in words of 4 bytes. */
+/* The layouts of glibc 2.36 on 64-bit machines, in words of 4 bytes. */
 enum {
     MUTEX_WORD,
     MUTEX_COUNT,
@@ -97,11 +97,15 @@ static bool is_rwlock(const struct process *process, const struct sleeper *sleep
     size_t position = sleeper->address % 8 == 0 ? RWLOCK_PHASE : RWLOCK_WRITERS;
     uint64_t address = sleeper->address - 4 * position;
     uint32_t words[MAX_WORDS];
-    if ((sleeper->expected | 1) != (CONTENDED | 1) ||
+    if (!sleeper->has_bitset || (sleeper->expected | 1) != (CONTENDED | 1) ||
         !read_words(process, address, RWLOCK_WORDS, words))
         return false;
 
-    *object = (struct object){LOCK_RWLOCK, WAIT_ENTER, address, words[RWLOCK_WRITER]};
+    /* A timed mutex waits in the same way, and its kind lies where the writer's id would. */
+    bool may_be_mutex =
+        sleeper->is_timed && sleeper->expected == CONTENDED && position == RWLOCK_PHASE;
+    *object =
+        (struct object){LOCK_RWLOCK, WAIT_ENTER, address, may_be_mutex ? 0 : words[RWLOCK_WRITER]};
     return (words[RWLOCK_READERS] & RWLOCK_WRITE_BITS) != 0 && words[RWLOCK_PHASE] <= 3 &&
            words[RWLOCK_WRITERS] <= 3 && words[RWLOCK_PADDING] == 0 &&
            words[RWLOCK_PADDING + 1] == 0 && words[RWLOCK_WRITER] < MAX_THREAD_ID;

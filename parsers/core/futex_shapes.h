@@ -13,6 +13,7 @@ struct sleeper {
     uint32_t word;
     bool is_readable;
     bool is_private; /* only this process can be using the word */
+    bool has_bitset; /* glibc waits so for all but a mutex that has no time limit */
     bool inherits_priority;
     bool is_timed;
     bool is_parked; /* it sleeps on a word of its own, in place of this one */

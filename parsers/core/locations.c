@@ -3,11 +3,6 @@
 #include "parsers/core/process.h"
 #include "parsers/demangle.h"
 
-static const char *copy(struct dump *dump, const char *text)
-{
-    return text ? arena_copy(&dump->arena, slice_of(text)) : NULL;
-}
-
 /* A C++ function with internal linkage has only its bare name in DWARF, and the rest in its symbol.
  */
 static const char *function_name(struct dump *dump, const struct source_place *place,
@@ -17,7 +12,7 @@ static const char *function_name(struct dump *dump, const struct source_place *p
         return demangle(&dump->arena, slice_of(place->linkage_name));
     if (symbol && (!place->name || slice_starts_with(symbol->name, "_Z")))
         return demangle(&dump->arena, symbol->name);
-    return copy(dump, place->name);
+    return dump_copy(dump, place->name);
 }
 
 static struct integer function_offset(const struct module *module, const struct symbol *symbol,
@@ -90,7 +85,7 @@ struct location_list *locations_at(struct process *process, struct dump *dump,
         *location = common;
         location->is_inlined = list->count + 1 < count;
         location->function = function_name(dump, place, location->is_inlined ? NULL : symbol);
-        location->file = copy(dump, place->file);
+        location->file = dump_copy(dump, place->file);
         location->line = (struct integer){place->line > 0, place->line};
         location->key = key_of(location, list->count);
     }

@@ -1,5 +1,4 @@
-/* The process's memory: from the core, and from module files for the pages that a core leaves out.
- */
+/* The process's memory: from the core, or from files for the pages that a core leaves out. */
 #include <inttypes.h>
 
 #include "parsers/core/process.h"
@@ -16,6 +15,21 @@ const struct elf_segment *memory_segment_at(const struct process *process, uint6
             low = middle + 1;
         else
             return segment;
+    }
+    return NULL;
+}
+
+const struct file_mapping *memory_file_mapping_at(const struct process *process, uint64_t address)
+{
+    for (size_t low = 0, high = process->file_mappings.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const struct file_mapping *mapping = &process->file_mappings.items[middle];
+        if (address < mapping->start)
+            high = middle;
+        else if (address >= mapping->end)
+            low = middle + 1;
+        else
+            return mapping;
     }
     return NULL;
 }

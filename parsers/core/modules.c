@@ -9,6 +9,7 @@
 
 enum {
     MAX_LOADED_MODULES = 10000,
+    MAX_MODULE_MAPPINGS = 64,
     MAX_VDSO_SIZE = 1 << 20,
     SMALLEST_PAGE = 4096,
 };
@@ -52,11 +53,36 @@ static void read_first_page(struct process *process, struct module *module)
     set_extent(module, &headers);
 }
 
-static bool bias_from_start(UNUSED const struct process *process, const struct module *module,
+/* A program may also map a library as plain data, and then its segments are not in their places. */
+static bool is_loaded_at(const struct process *process, const struct elf_headers *headers,
+                         uint64_t start)
+{
+    const struct file_mapping *first = memory_file_mapping_at(process, start);
+    uint64_t bias = start - link_base(headers);
+    VECTOR_FOR_EACH (segment, headers->segments) {
+        if (segment->type != PT_LOAD || segment->file_size == 0)
+            continue;
+        uint64_t address = bias + segment->address;
+        const struct elf_segment *memory = memory_segment_at(process, address);
+        if (memory && (segment->flags & PF_X) && !(memory->flags & PF_X))
+            return false;
+
+        /* Code may have been moved to huge pages, but data is always the file's, and apart. */
+        const struct file_mapping *mapping = memory_file_mapping_at(process, address);
+        bool is_in_place = first && mapping && strcmp(mapping->path, first->path) == 0 &&
+                           mapping->file_offset + (address - mapping->start) == segment->offset;
+        if ((segment->flags & PF_W) && (!is_in_place || (mapping == first && segment->offset != 0)))
+            return false;
+    }
+    return true;
+}
+
+static bool bias_from_start(const struct process *process, const struct module *module,
                             const struct elf_file *file, uint64_t *bias)
 {
     *bias = module->start - link_base(&file->headers);
-    return file->headers.type == ET_DYN || *bias == 0;
+    return (file->headers.type == ET_DYN || *bias == 0) &&
+           is_loaded_at(process, &file->headers, module->start);
 }
 
 static bool bias_from_entry(const struct process *process, UNUSED const struct module *module,
@@ -82,39 +108,51 @@ static void attach_file(struct process *process, struct module *module,
         set_extent(module, &module->file->headers);
 }
 
-/* With its first page lost, a library is known by its name or by having code. */
-static bool looks_like_module(const struct process *process, const struct file_mapping *first,
-                              const struct file_mapping *last)
+static const struct file_mapping *last_of_same_file(const struct process *process,
+                                                    const struct file_mapping *first)
 {
-    struct slice page = memory_dumped_at(process, first->start);
-    if (first->file_offset != 0 || page.size > 0)
-        return first->file_offset == 0 && slice_starts_with(page, ELFMAG);
+    const struct file_mapping *end = process->file_mappings.items + process->file_mappings.count;
+    const struct file_mapping *last = first;
+    /* Small modules from some linkers have several mappings from offset 0. */
+    while (last + 1 < end && last - first < MAX_MODULE_MAPPINGS &&
+           strcmp(last[1].path, first->path) == 0 &&
+           (last[1].file_offset != 0 || last->file_offset == 0))
+        last++;
+    return last;
+}
 
+static bool starts_module(struct process *process, const struct file_mapping *first)
+{
+    struct slice page = slice_first(memory_dumped_at(process, first->start), SMALLEST_PAGE);
+    struct elf_headers headers;
+    if (page.size > 0)
+        return elf_read_headers(&process->arena, page, &headers) &&
+               is_loaded_at(process, &headers, first->start);
+
+    /* With its first page lost, a module is known by its name or by having code. */
+    const struct file_mapping *last = last_of_same_file(process, first);
     uint64_t entry = notes_auxiliary_value(process, AT_ENTRY);
     bool has_code = entry >= first->start && entry < last->end;
-    for (const struct file_mapping *mapping = first; mapping <= last; mapping++)
-        has_code |= memory_is_code(process, mapping->start);
-    return has_code || slice_contains(slice_base_name(slice_of(first->path)), ".so");
+    for (const struct file_mapping *mapping = first; mapping <= last; mapping++) {
+        const struct elf_segment *memory = memory_segment_at(process, mapping->start);
+        has_code |= memory && (memory->flags & PF_X);
+    }
+    return has_code ||
+           (last != first && slice_contains(slice_base_name(slice_of(first->path)), ".so"));
 }
 
 static void add_mapped_modules(struct process *process, const struct file_search *search)
 {
-    const struct file_mapping *end = process->file_mappings.items + process->file_mappings.count;
     uint64_t entry = notes_auxiliary_value(process, AT_ENTRY);
-    for (const struct file_mapping *first = process->file_mappings.items, *last; first < end;
-         first = last + 1) {
-        /* A second mapping from offset 0 is another copy, unless it adjoins a one-page segment. */
-        for (last = first; last + 1 < end && strcmp(last[1].path, first->path) == 0; last++) {
-            if (last[1].file_offset == 0 && last->file_offset != 0)
-                break;
-        }
-        if (!looks_like_module(process, first, last) ||
-            process->modules.count >= MAX_LOADED_MODULES)
+    uint64_t covered_end = 0;
+    VECTOR_FOR_EACH (mapping, process->file_mappings) {
+        if (mapping->file_offset != 0 || mapping->start < covered_end ||
+            process->modules.count >= MAX_LOADED_MODULES || !starts_module(process, mapping))
             continue;
 
-        struct module *module = add_module(process, slice_of(first->path));
-        module->start = module->bias = first->start;
-        module->end = last->end;
+        struct module *module = add_module(process, slice_of(mapping->path));
+        module->start = module->bias = mapping->start;
+        module->end = covered_end = last_of_same_file(process, mapping)->end;
         module->is_executable = entry >= module->start && entry < module->end;
         if (module->is_executable)
             process->executable = module;

@@ -101,9 +101,17 @@ bool process_is_core(const struct process *process)
 
 uint64_t process_fingerprint(const struct process *process)
 {
-    static const size_t sample_size = 4096;
+    static const size_t sample_size = 16 * 1024;
+    static const size_t max_samples = 64;
 
     uint64_t hash = hash_slice(process->bytes.size, slice_first(process->bytes, sample_size));
     const struct elf_segment *notes = elf_find_segment(&process->headers, PT_NOTE);
-    return notes ? hash_slice(hash, elf_segment_bytes(process->bytes, notes)) : hash;
+    if (notes)
+        hash = hash_slice(hash, elf_segment_bytes(process->bytes, notes));
+
+    for (size_t i = 0; i < process->segments.count && i < max_samples; i++) {
+        struct slice bytes = elf_segment_bytes(process->bytes, &process->segments.items[i]);
+        hash = hash_slice(hash, slice_first(bytes, sample_size));
+    }
+    return hash;
 }

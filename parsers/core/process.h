@@ -78,7 +78,7 @@ MUST_CHECK struct error *process_open(struct process *process, const char *path,
 void process_close(struct process *process);
 bool process_is_core(const struct process *process);
 
-/* Equal for equal files. It is quick, because the notes alone tell two cores apart. */
+/* Equal for equal files. To be quick, it covers only the notes and samples of the memory. */
 uint64_t process_fingerprint(const struct process *process);
 
 /* notes.c */
@@ -88,6 +88,7 @@ uint64_t notes_auxiliary_value(const struct process *process, uint64_t type);
 
 /* memory.c */
 const struct elf_segment *memory_segment_at(const struct process *process, uint64_t address);
+const struct file_mapping *memory_file_mapping_at(const struct process *process, uint64_t address);
 struct module *memory_module_at(const struct process *process, uint64_t address);
 /* What the core itself holds, from `address` to the end of its segment. */
 struct slice memory_dumped_at(const struct process *process, uint64_t address);

@@ -55,9 +55,19 @@ static const char *origin_of(const struct process *process, const struct process
         return is_asleep ? "outside" : "kernel";
     }
 
-    /* Before 2.34, raise() ends by unblocking the signal, and that is the call that we see. */
+    /* Before glibc 2.34, raise() ends by unblocking the signal. A full quota loses the sender. */
     bool is_own = signal->sender == process->id.value;
-    if (is_own && signal->code == SI_TKILL && thread->call.phase == CALL_RETURNED)
+    bool has_unblocked =
+        thread->call.phase == CALL_RETURNED && strcmp(thread->call_name, "rt_sigprocmask") == 0;
+    if (has_unblocked && (is_own || signal->sender == 0))
+        return "thread";
+
+    /* A handler that raises its signal again gets it as it returns to where the first one struck.
+     */
+    bool is_back_at_cause =
+        is_fault(signal->number) || thread->call.arguments[2] == (uint64_t)signal->number;
+    bool was_aimed = signal->code == SI_TKILL || process->threads.count == 1;
+    if (is_own && was_aimed && !is_asleep && is_back_at_cause)
         return "thread";
     return is_own ? "process" : "outside";
 }

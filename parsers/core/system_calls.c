@@ -37,6 +37,7 @@ static const struct known_call {
     {"wait4", {61, 260, 114}},
     {"waitid", {247, 95, 272}},
     {"write", {1, 64, 4}},
+    {"rt_sigprocmask", {14, 135, 174}, true},
     {"tgkill", {234, 131, 250}, true},
     {"tkill", {200, 130, 208}, true},
 };
@@ -51,7 +52,8 @@ enum call_phase phase_by_instruction(const struct process *process, uint64_t pc,
 {
     uint64_t here, before;
     if (!memory_read(process, pc, 4, &here) || !memory_read(process, pc - 4, 4, &before))
-        return CALL_UNSEEN;
+        return memory_segment_at(process, pc) || memory_module_at(process, pc) ? CALL_UNSEEN
+                                                                               : CALL_NONE;
     if (here == instruction)
         return CALL_ASLEEP;
     if (before != instruction)
@@ -80,8 +82,10 @@ static enum call_phase settle_phase(const struct process *process, const struct 
 {
     if (call->phase != CALL_ENTERED && call->phase != CALL_UNSEEN)
         return call->phase;
-    if (!known || known->never_sleeps)
-        return call->phase == CALL_ENTERED || known ? CALL_RETURNED : CALL_NONE;
+    if (!known)
+        return call->phase == CALL_ENTERED ? CALL_RETURNED : CALL_NONE;
+    if (known->never_sleeps)
+        return CALL_RETURNED;
     if (strcmp(known->name, "futex") == 0)
         return still_has_futex_address(process, call) ? CALL_ASLEEP : CALL_RETURNED;
     if (call->phase == CALL_UNSEEN)

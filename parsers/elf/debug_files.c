@@ -130,6 +130,31 @@ struct elf_file *elf_find_debug_file(struct arena *arena, const struct file_sear
     return found ? found : ask_server(arena, search, build_id, "debuginfod_find_debuginfo");
 }
 
+struct elf_file *elf_find_shared_debug_file(struct arena *arena, const struct file_search *search,
+                                            const struct elf_file *file, bool *is_needed)
+{
+    const Elf_Data *link = elf_rawdata(elf_file_section(file, ".gnu_debugaltlink"), NULL);
+    *is_needed = link != NULL;
+    if (!link || !link->d_buf)
+        return NULL;
+
+    struct cursor fields = {{link->d_buf, link->d_size}};
+    const char *path = arena_copy(arena, cursor_string(&fields));
+    struct wanted wanted = {elf_build_id_text(arena, fields.rest)};
+    if (fields.has_failed || !wanted.build_id)
+        return NULL;
+
+    CLEANUP(string_free) char *home = file->path ? realpath(file->path, NULL) : NULL;
+    if (path[0] != '/' && home)
+        path = arena_format(arena, "%.*s%s", (int)(basename(home) - home), home, path);
+    struct elf_file *found = try_path(arena, wanted, path);
+    if (!found && search->sysroot)
+        found = try_path(arena, wanted, arena_format(arena, "%s/%s", search->sysroot, path));
+    return found ? found
+                 : elf_find_debug_file(arena, search, NULL, wanted.build_id,
+                                       slice_of(basename(path)));
+}
+
 struct elf_file *elf_find_by_build_id(struct arena *arena, const struct file_search *search,
                                       const char *build_id)
 {

@@ -1,5 +1,6 @@
 #include "parsers/elf/elf_file.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 
 #include "base/file.h"
@@ -13,11 +14,17 @@ static struct elf_file *adopt(struct arena *arena, Elf *elf, const char *path)
 
     const struct elf_headers *headers = &file->headers;
     if (!file->bytes.data || !elf_read_headers(arena, file->bytes, &file->headers) ||
-        !headers->is_64_bit || (headers->type != ET_EXEC && headers->type != ET_DYN)) {
+        !headers->is_64_bit || headers->type == ET_CORE) {
         elf_end(elf);
         return NULL;
     }
     file->build_id = elf_build_id(arena, file->bytes, headers);
+
+    /* A file from dwz has sections and no segments. */
+    const void *id;
+    ssize_t id_size = headers->segments.count == 0 ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+    if (id_size > 0)
+        file->build_id = elf_build_id_text(arena, (struct slice){id, (size_t)id_size});
     return file;
 }
 

@@ -14,7 +14,7 @@ struct elf_file {
     const char *build_id;
 };
 
-/* NULL unless it is a 64-bit program or library. The result lives in the arena. */
+/* NULL unless it is 64-bit ELF, and no core. The result lives in the arena. */
 struct elf_file *elf_file_open(struct arena *arena, const char *path);
 struct elf_file *elf_file_from_bytes(struct arena *arena, struct slice bytes);
 /* Accepts NULL. */
@@ -40,6 +40,13 @@ uint64_t elf_file_own_slot(const struct elf_file *file, uint32_t type, uint64_t 
 struct elf_file *elf_find_debug_file(struct arena *arena, const struct file_search *search,
                                      const struct elf_file *file, const char *build_id,
                                      struct slice name);
+
+/*
+ * The file in which dwz has put the DWARF that `file` shares with others. `is_needed` says whether
+ * it names one.
+ */
+struct elf_file *elf_find_shared_debug_file(struct arena *arena, const struct file_search *search,
+                                            const struct elf_file *file, bool *is_needed);
 
 /* A program or library by its build ID, in the debug directories or from the server. */
 struct elf_file *elf_find_by_build_id(struct arena *arena, const struct file_search *search,

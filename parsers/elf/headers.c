@@ -94,9 +94,11 @@ bool elf_next_note(struct cursor *notes, struct elf_note *note)
     return !notes->has_failed;
 }
 
-static const char *to_hexadecimal(struct arena *arena, struct slice bytes)
+const char *elf_build_id_text(struct arena *arena, struct slice bytes)
 {
     static const char digits[] = "0123456789abcdef";
+    if (bytes.size < 2 || bytes.size > MAX_BUILD_ID_SIZE)
+        return NULL;
 
     char *text = arena_allocate(arena, 2 * bytes.size + 1, 1);
     for (size_t i = 0; i < bytes.size; i++) {
@@ -113,9 +115,8 @@ const char *elf_build_id(struct arena *arena, struct slice bytes, const struct e
             continue;
         struct cursor notes = {elf_segment_bytes(bytes, segment), headers->is_big_endian};
         for (struct elf_note note; elf_next_note(&notes, &note);) {
-            if (note.type == NT_GNU_BUILD_ID && slice_equals(note.owner, "GNU") &&
-                note.contents.size > 1 && note.contents.size <= MAX_BUILD_ID_SIZE)
-                return to_hexadecimal(arena, note.contents);
+            if (note.type == NT_GNU_BUILD_ID && slice_equals(note.owner, "GNU"))
+                return elf_build_id_text(arena, note.contents);
         }
     }
     return NULL;

@@ -53,3 +53,4 @@ bool elf_next_note(struct cursor *notes, struct elf_note *note);
 /* In hexadecimal, or NULL. */
 const char *elf_build_id(struct arena *arena, struct slice bytes,
                          const struct elf_headers *headers);
+const char *elf_build_id_text(struct arena *arena, struct slice bytes);

@@ -4,16 +4,25 @@ void module_close(struct module *module)
 {
     elf_file_close(module->file);
     elf_file_close(module->debug_file);
+    elf_file_close(module->shared_debug_file);
 }
 
 void module_find_debug_file(struct module *module, struct arena *arena,
                             const struct file_search *search)
 {
-    if (elf_file_has_dwarf(module->file))
-        return;
-    const char *build_id = module->file ? module->file->build_id : module->build_id;
-    module->debug_file = elf_find_debug_file(arena, search, module->file, build_id,
-                                             slice_base_name(slice_of(module->path)));
+    struct elf_file *holder = module->file;
+    if (!elf_file_has_dwarf(holder)) {
+        const char *build_id = module->file ? module->file->build_id : module->build_id;
+        holder = module->debug_file = elf_find_debug_file(arena, search, module->file, build_id,
+                                                          slice_base_name(slice_of(module->path)));
+    }
+
+    /* Left to itself, libdw would take any file of the right name, and with it false names. */
+    bool is_needed;
+    module->shared_debug_file = elf_find_shared_debug_file(arena, search, holder, &is_needed);
+    bool is_whole = !is_needed || module->shared_debug_file;
+    if (is_whole && (elf_file_has_dwarf(holder) || elf_file_section(holder, ".debug_frame")))
+        module->dwarf_file = holder;
 }
 
 const struct symbol_table *module_symbols(struct module *module, struct arena *arena)
@@ -26,10 +35,17 @@ const struct symbol_table *module_symbols(struct module *module, struct arena *a
 
 struct source_index *module_source(struct module *module)
 {
-    const struct elf_file *holder = module->debug_file ? module->debug_file : module->file;
-    if (!module->has_source && holder)
-        module->source.dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+    if (module->has_source || !module->dwarf_file)
+        return &module->source;
     module->has_source = true;
+
+    Dwarf *dwarf = dwarf_begin_elf(module->dwarf_file->elf, DWARF_C_READ, NULL);
+    const struct elf_file *shared_file = module->shared_debug_file;
+    Dwarf *shared = shared_file ? dwarf_begin_elf(shared_file->elf, DWARF_C_READ, NULL) : NULL;
+    if (dwarf && shared)
+        dwarf_setalt(dwarf, shared);
+    if (shared || !shared_file)
+        module->source.dwarf = dwarf;
     return &module->source;
 }
 

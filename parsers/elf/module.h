@@ -16,6 +16,8 @@ struct module {
     bool is_verified; /* the process's memory proves that `file` is the one that ran */
     struct elf_file *file;
     struct elf_file *debug_file;
+    struct elf_file *dwarf_file; /* whichever of those has DWARF that can be used */
+    struct elf_file *shared_debug_file;
 
     /* The first file that was tried and is not the one that ran. */
     const char *wrong_path;

@@ -37,6 +37,7 @@ crash() {
 
 @test "a failed assertion" {
     crash crashes assertion crash.assertion "total > 0" "in assertion ("
+    crash crashes libc-mapped-twice crash.assertion "total > 0" "in assertion ("
 }
 
 @test "an uncaught exception, and one that was caught" {
@@ -49,6 +50,13 @@ crash() {
     crash crashes wild-string crash "accessing address 0x91A28" "called from wild_string ("
     crash crashes plain-abort crash "aborted (SIGABRT)" "in plain_abort ("
     crash crashes handler-aborts crash "signal handler that interrupted" "null_read ("
+}
+
+@test "a handler that raises its signal again keeps the place of the fault" {
+    for level in O0 O2; do
+        expect 1 "$CORES/$level/handler-raises.core"
+        contains "$output" "crashed with SIGSEGV in null_read ("
+    done
 }
 
 @test "a race at exit names both threads and the function that they share" {

@@ -44,6 +44,22 @@ make_own_core() {
     same "$(stack_of core a_then_b)" "take a_then_b"
 }
 
+@test "DWARF that dwz has shared out is used only with the right shared file" {
+    cp "$CORES/O2/hangs" app
+    cp "$CORES/O2/crashes" other
+    dwz -m "$PWD/shared.debug" app other
+    python3 -B "$ROOT/tests/cores/take_core.py" core "$PWD/app" abba
+    query="SELECT count(line) FROM frames WHERE function = 'a_then_b'"
+    same "$(value "$query" core)" 1
+    rm shared.debug
+    mkfifo shared.debug
+    same "$(value "$query" core) $(stack_of core a_then_b)" "0 take a_then_b"
+}
+
+@test "two snapshots of a process that has not moved are two dumps" {
+    same "$(value 'SELECT count(*) FROM dumps' "$CORES"/gcore-timed.[12] "$CORES/gcore-timed.1")" 2
+}
+
 @test "a rebuilt or wrong program is refused, with both build IDs" {
     make_own_core
     ran=$(build_id app)

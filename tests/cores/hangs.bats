@@ -50,8 +50,9 @@ two_culprits_and_the_joiner() {
 
 @test "a lock whose owner has gone, or that was wiped" {
     truth hangs owner-exited unowned-lock-waited.owner-exited
-    truth hangs main-exited unowned-lock-waited.owner-exited
     truth hangs zeroed unowned-lock-waited.no-waker
+    [ -e "$CORES/O2/main-exited.core" ] || skip "gdb cannot attach once the main thread has exited"
+    truth hangs main-exited unowned-lock-waited.owner-exited
 }
 
 @test "a queue is a warning only if its owner is asleep or a second core agrees" {

@@ -1,5 +1,7 @@
 /* Processes that crash. */
 #include <assert.h>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -8,7 +10,8 @@
 #include "scenario.h"
 
 enum {
-    BUFFER_SIZE = 1 << 20
+    BUFFER_SIZE = 1 << 20,
+    PAGE_SIZE = 4096,
 };
 
 /* Volatile, so that the compiler cannot see what is coming. */
@@ -95,6 +98,33 @@ static void handler_aborts(void)
     total++;
 }
 
+static void raise_again(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handler_raises(void)
+{
+    signal(SIGSEGV, raise_again);
+    null_read();
+    total++;
+}
+
+/* A copy of libc, mapped as data just below the loaded one, must not be taken for it. */
+static void libc_mapped_twice(void)
+{
+    Dl_info libc;
+    dladdr(stdout, &libc);
+    int descriptor = open(libc.dli_fname, O_RDONLY);
+    for (char *at = (char *)libc.dli_fbase - PAGE_SIZE;; at -= PAGE_SIZE) {
+        if (mmap(at, PAGE_SIZE, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, descriptor, 0) == at)
+            break;
+    }
+    assertion();
+    total++;
+}
+
 static long *events;
 static sem_t worker_is_in;
 static sem_t buffer_is_gone;
@@ -150,6 +180,8 @@ int main(int argc, char **argv)
         {"assertion", assertion},
         {"plain-abort", plain_abort},
         {"handler-aborts", handler_aborts},
+        {"handler-raises", handler_raises},
+        {"libc-mapped-twice", libc_mapped_twice},
         {"double-flush", double_flush},
         {NULL},
     };

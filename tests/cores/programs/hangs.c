@@ -241,13 +241,19 @@ static void holder_spinning(void)
         counter++;
 }
 
+/* The count before it can make the mutex look like the middle of an rwlock. */
+static struct {
+    volatile long count;
+    pthread_mutex_t mutex;
+} tally = {0, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+
 static FRAME void *compete(void *unused)
 {
     for (;;) {
-        take(&lock_a);
-        for (int i = 0; i < 50; i++)
-            counter++;
-        pthread_mutex_unlock(&lock_a);
+        take(&tally.mutex);
+        for (int i = 0; i < 51; i++)
+            tally.count++;
+        pthread_mutex_unlock(&tally.mutex);
         for (volatile int i = 0; i < 50; i++)
             continue;
     }
