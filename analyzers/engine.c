@@ -145,8 +145,7 @@ static struct error *try_rule(struct db *db, const struct rule *rule)
     if (!lacking_subject || !rule->is_built_in)
         TRY(find_empty(db, rule, rule->needs, &unmet_need));
 
-    /* A user's rule is prepared in any case: its author should hear of a fault before the bad day.
-     */
+    /* A user's rule is always prepared, so that its author hears of a fault early. */
     bool will_run = !rule->is_disabled && !lacking_subject && !unmet_need;
     CLEANUP(query_close) struct query rows = {0};
     if (will_run || !(rule->is_built_in || rule->is_disabled))

@@ -20,13 +20,11 @@ MUST_CHECK struct error *file_read(const char *path, size_t max_size, struct buf
 /* Makes a file with these contents, and fails if the name is taken. */
 MUST_CHECK struct error *file_create(const char *path, struct slice contents);
 
-/* Makes or replaces a file. A link to a file is followed, and a device or pipe is simply written
- * to. */
+/* Makes or replaces a file. It follows a link, and simply writes to a device or pipe. */
 MUST_CHECK struct error *file_replace(const char *path, struct slice contents);
 
 /* Called with a regular file and NULL, or with a path and the error that it gave. */
 typedef void file_visitor(void *context, const char *path, struct error *error);
 
-/* Visits the regular files under a directory in name order. Links to directories are not followed.
- */
+/* Visits the regular files under a directory in name order, following no link to a directory. */
 void file_walk(const char *directory, file_visitor *visit, void *context);

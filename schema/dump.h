@@ -135,6 +135,7 @@ struct thread {
     struct integer error_number;
     struct integer stack_pointer;
     const char *registers;
+    struct integer fault_address;
     struct real cpu_seconds;
     struct real user_seconds;
     struct real system_seconds;

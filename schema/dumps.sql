@@ -50,7 +50,7 @@ CREATE TABLE caveats (
     -- Where an undamaged dump admits a gap or contradicts itself.
     dump_id INTEGER NOT NULL REFERENCES dumps,  -- the dump
     kind TEXT NOT NULL,         -- not-stopped, locks-unavailable, stack-walk-failed,
-                                -- stack-truncated, writer-error or owner-conflict
+                                -- stack-truncated, libraries-unknown, writer-error or owner-conflict
     message TEXT NOT NULL,      -- the dump's words, or ours for a contradiction
     input_line INTEGER          -- where
 );

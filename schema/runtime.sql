@@ -24,7 +24,8 @@ CREATE TABLE crashes (
     dump_id INTEGER PRIMARY KEY REFERENCES dumps,  -- the dump
     signal INTEGER,             -- signal number, or Windows exception code
     signal_name TEXT,           -- SIGSEGV, EXCEPTION_ACCESS_VIOLATION, ...
-    fault_address INTEGER,      -- the address that could not be accessed
+    fault_address INTEGER,      -- the address that could not be accessed, even if a handler then
+                                -- ended the process with another signal
     module TEXT,                -- path of the library or executable that faulted
     function TEXT,              -- the function that faulted, demangled
     compiling_method TEXT,      -- the Java method being compiled, if the compiler faulted

@@ -33,7 +33,8 @@ CREATE TABLE threads (
     system_call TEXT,           -- the call that it is asleep in; a number if we have no name for it
     errno INTEGER,              -- its last error, which may be stale
     stack_pointer INTEGER,      -- as it was stopped
-    registers TEXT              -- a JSON object of names and hexadecimal values
+    registers TEXT,             -- a JSON object of names and hexadecimal values
+    fault_address INTEGER       -- of a fault that its signal handler is in, or has passed on
 );
 
 CREATE UNIQUE INDEX threads_by_identity ON threads (dump_id, identity);

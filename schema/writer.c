@@ -140,7 +140,8 @@ static void write_thread(struct batch *threads, struct batch *frames, struct val
                      native_stack, as_ordinal(thread->input_line), as_ordinal(thread->cpu_line),
                      first_line(&thread->java_stack), first_line(&thread->native_stack),
                      as_text(thread->system_call), as_integer(thread->error_number),
-                     as_integer(thread->stack_pointer), as_text(thread->registers)));
+                     as_integer(thread->stack_pointer), as_text(thread->registers),
+                     as_integer(thread->fault_address)));
 }
 
 static void write_lock(struct batch *locks, struct value dump_id, struct lock *lock)

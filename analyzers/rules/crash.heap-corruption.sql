@@ -14,7 +14,7 @@
 WITH facts AS (
     SELECT *,
            (SELECT api_name(function) FROM frames
-            WHERE thread_id = crash.thread_id AND depth < max(crash.depth, 1)
+            WHERE thread_id = crash.thread_id AND depth BETWEEN start AND max(crash.depth - 1, start)
               AND api_name(function) REGEXP '^(_int_)?(malloc\w*|calloc|realloc|c?free|unlink_chunk)\b'
             ORDER BY depth DESC) AS allocator
     FROM native_crashes AS crash JOIN crashes USING (dump_id))
@@ -22,7 +22,9 @@ WITH facts AS (
 SELECT thread_id AS victim_id, caused_by, signature, 'crash' AS key,
        iif(message NOT NULL, 'proved', 'likely') AS confidence,
        format('The heap is corrupt or misused: %s %s in %s, called from %s%s', thread_label(thread_id),
-              iif(signal_name = 'SIGABRT', 'aborted', 'crashed with ' || signal_name),
+              CASE WHEN start > 0 AND message IS NULL THEN 'faulted'
+                   WHEN signal_name = 'SIGABRT' THEN 'aborted'
+                   ELSE 'crashed with ' || signal_name END,
               coalesce(allocator, 'the allocator'), place, coalesce(': ' || message, '')) AS message,
        cite(dump_id, message_line) || evidence AS evidence
 FROM facts

@@ -9,21 +9,20 @@
 
 WITH faults AS (
     SELECT *,
-           (SELECT address FROM frames WHERE thread_id = crash.thread_id AND depth = 0) IS fault_address
-               AS is_call,
-           (SELECT function || source FROM threads
-            JOIN stack_frames ON stack_id = native_stack_id JOIN places USING (location_id)
-            WHERE threads.id = crash.thread_id AND stack_frames.depth = 1) AS caller
+           (SELECT address FROM frames WHERE thread_id = crash.thread_id AND depth = crash.start)
+               IS fault_address AS is_call
     FROM native_crashes AS crash JOIN crashes USING (dump_id)
-    WHERE signal_name = 'SIGSEGV' AND fault_address BETWEEN 0 AND 4095)
+    WHERE fault_address BETWEEN 0 AND 4095
+      AND (signal_name = 'SIGSEGV' OR start > 0))
 
 SELECT thread_id, caused_by, evidence, signature, 'crash' AS key,
-       format('%s crashed with SIGSEGV in %s: it %s a null pointer (address 0x%X)',
+       format('%s crashed with SIGSEGV in %s: it %s a null pointer (address 0x%X)%s',
               thread_label(thread_id),
               CASE WHEN is_call THEN coalesce(caller, 'unknown code')
-                   WHEN depth > 0 THEN format('%s, called from %s', coalesce(function, module), place)
+                   WHEN depth > start THEN format('%s, called from %s', top, place)
                    ELSE place END,
-              iif(is_call, 'called', 'used'), fault_address) AS message
+              iif(is_call, 'called', 'used'), fault_address,
+              iif(start > 0, ', and its signal handler raised ' || signal_name, '')) AS message
 FROM faults;
 
 -- The inputs below are synthetic.

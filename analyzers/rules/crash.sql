@@ -34,7 +34,30 @@ sites AS (
                     THEN ' in ' || substr(function, 1, instr(function || '(', '(') - 1)
                          || coalesce(' (' || library || ')', '')
                 ELSE coalesce(' in ' || library, '') END AS site
-    FROM facts)
+    FROM facts),
+
+natives AS MATERIALIZED (
+    SELECT *,
+           (SELECT address FROM frames WHERE thread_id = crash.thread_id AND depth = crash.start)
+               IS coalesce(fault_address, -1) AND signal_name NOT IN ('SIGFPE', 'SIGILL') AS is_wild_jump,
+           EXISTS (SELECT 1 FROM frames
+                   WHERE thread_id = crash.thread_id AND depth = crash.start + 1
+                     AND module IS NULL AND NOT is_guessed
+                     AND NOT EXISTS (SELECT 1 FROM mappings
+                                     WHERE dump_id = crash.dump_id AND address BETWEEN start AND end))
+               AS is_smashed,
+           (SELECT CASE WHEN function GLOB '__cxa_pure_virtual' THEN 'it called a pure virtual function'
+                        WHEN function GLOB '*::~thread()' THEN 'it destroyed a thread that was not joined'
+                        ELSE 'it called std::terminate' END
+            FROM frames
+            WHERE thread_id = crash.thread_id AND depth BETWEEN crash.start AND crash.depth
+              AND function REGEXP '^(__cxa_pure_virtual|std::terminate\(\)|std::thread::~thread\(\))$'
+              AND signal_name = 'SIGABRT'
+            ORDER BY depth DESC) AS cxx_reason
+    FROM native_crashes AS crash
+    JOIN crashes USING (dump_id)
+    WHERE dump_id NOT IN (SELECT finding_dumps.dump_id FROM finding_dumps JOIN findings ON id = finding_id
+                          WHERE rule GLOB 'crash.*' AND rule <> 'crash.stuck-handler'))
 
 SELECT dump_id, thread_id, 'crash' AS key, 'error' AS severity, NULL AS caused_by,
        'proved' AS confidence,
@@ -62,34 +85,50 @@ FROM sites
 UNION ALL
 SELECT dump_id, thread_id, 'crash', 'error', caused_by, 'proved',
        format('%s %s %s', thread_label(thread_id),
-              iif(signal_name = 'SIGABRT', 'aborted (SIGABRT)', 'crashed with ' || signal_name),
-              CASE WHEN is_in_handler THEN 'in a signal handler that interrupted '
-                   WHEN origin = 'kernel' AND depth > 0
-                       THEN format('in %s, called from ', coalesce(function, module))
-                   ELSE 'in ' END || place)
-       || iif(fault_address NOT NULL AND signal_name IN ('SIGSEGV', 'SIGBUS'),
+              CASE WHEN start > 0 AND fault_address NOT NULL THEN 'faulted'
+                   WHEN signal_name = 'SIGABRT' THEN 'aborted (SIGABRT)'
+                   ELSE 'crashed with ' || signal_name END,
+              CASE WHEN is_in_handler THEN 'in a signal handler that interrupted ' || place
+                   WHEN is_wild_jump THEN 'after a jump to where no code is'
+                                          || coalesce(', from ' || caller, '')
+                   WHEN depth > start AND (origin = 'kernel' OR fault_address NOT NULL)
+                       THEN format('in %s, called from %s', top, place)
+                   ELSE 'in ' || place END)
+       || iif(fault_address NOT NULL AND signal_name NOT IN ('SIGFPE', 'SIGILL'),
               format(', accessing address 0x%X', fault_address), '')
-       || coalesce(': ' || message, ''),
+       || iif(start > 0 AND fault_address NOT NULL,
+              format(', and its signal handler raised %s', signal_name), '')
+       || iif(is_smashed, '; its return address points to no memory, so the stack may be overwritten', '')
+       || coalesce(': ' || coalesce(message, cxx_reason), '')
+       || iif(exception_type IS NULL, '',
+              format('; it was handling %s%s', exception_type, coalesce(': ' || exception_message, ''))),
        cite(dump_id, message_line) || evidence,
-       iif(signal_name = 'SIGABRT' AND message IS NULL,
-           'Read what the process last wrote to stderr, which usually gives the reason.',
-           'Open the core in a debugger, and look at the variables in that frame.'),
+       CASE WHEN is_wild_jump THEN 'Look for a function pointer that is stale or overwritten, or a '
+                                   || 'library that was unloaded while in use.'
+            WHEN is_smashed THEN 'Run the program under AddressSanitizer, which stops at the overflow.'
+            WHEN signal_name = 'SIGABRT' AND coalesce(message, cxx_reason, fault_address) IS NULL
+                THEN 'Read what the process last wrote to stderr, which usually gives the reason.'
+            ELSE 'Open the core in a debugger, and look at the variables in that frame.' END,
        signature
-FROM native_crashes
-JOIN crashes USING (dump_id)
-WHERE dump_id NOT IN (SELECT finding_dumps.dump_id FROM finding_dumps JOIN findings ON id = finding_id
-                      WHERE rule GLOB 'crash.*')
+FROM natives
 
 UNION ALL
-SELECT dump_id, NULL, 'crash', iif(origin = 'outside', 'note', 'error'), NULL, 'proved',
-       iif(origin = 'outside',
-           format('The process did not crash by itself: it was sent %s from outside', signal_name),
-           format('The process sent itself %s, and the core does not show which thread did',
-                  signal_name)),
-       cite(dump_id, signal_line),
+SELECT crashes.dump_id, NULL, 'crash', iif(origin = 'outside', 'note', 'error'), NULL, 'proved',
+       CASE WHEN origin = 'outside'
+                THEN format('The process did not crash by itself: it was sent %s from outside', signal_name)
+            -- SI_TKILL: it was meant for this thread, as a watchdog's is.
+            WHEN signal_code = -6
+                THEN format('Another thread of the process sent %s to %s%s', signal_name,
+                            thread_label(threads.id), coalesce(', which was in ' || place, ''))
+            ELSE format('The process sent itself %s, and the core does not show which thread did',
+                        signal_name) END,
+       cite(crashes.dump_id, signal_line)
+       || iif(origin = 'process' AND signal_code = -6, cite(crashes.dump_id, activity.input_line), ''),
        iif(origin = 'outside', '', 'Read what the process last wrote to stderr.'),
        signal_name
 FROM crashes
+LEFT JOIN threads ON threads.dump_id = crashes.dump_id AND is_current
+LEFT JOIN thread_activity AS activity ON activity.thread_id = threads.id
 WHERE origin IN ('outside', 'process');
 
 -- The inputs below are synthetic.
@@ -125,8 +164,8 @@ WHERE origin IN ('outside', 'process');
 -- test: a fault inside the C library
 -- expect: ^thread 1 crashed with SIGSEGV in strlen, called from parse, accessing address 0x12345$
 --+ INSERT INTO threads (id, is_current) VALUES (1, 1);
---+ INSERT INTO crashes (signal_name, origin, fault_address, function)
---+ VALUES ('SIGSEGV', 'kernel', 74565, 'strlen');
+--+ INSERT INTO crashes (signal_name, origin, fault_address)
+--+ VALUES ('SIGSEGV', 'kernel', 74565);
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'strlen', 'libc.so.6'), (1, 'parse', 'app');
 
@@ -163,3 +202,37 @@ WHERE origin IN ('outside', 'process');
 --+ VALUES ('SIGSEGV', 'kernel', 0);
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'parse', 'app');
+
+-- test: a watchdog aborts another thread
+-- expect: ^Another thread of the process sent SIGABRT to thread 1, which was in work$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin, signal_code)
+--+ VALUES ('SIGABRT', 'process', -6);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'work', 'app');
+
+-- test: a thread is destroyed inside a catch block
+-- expect: in main: it destroyed a thread that was not joined; it was handling int$
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin, exception_type)
+--+ VALUES ('SIGABRT', 'thread', 'int');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'abort', 'libc.so.6'), (1, 'std::terminate()', 'libc.so.6'), (1, 'std::thread::~thread()', 'app'), (1, 'main', 'app');
+
+-- test: a call into a library that was unloaded
+-- expect: after a jump to where no code is, from main
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin, fault_address)
+--+ VALUES ('SIGSEGV', 'kernel', 70000);
+--+ INSERT INTO frames (thread_id, address) VALUES (1, 70000);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'main', 'app');
+
+-- test: a return address that was overwritten
+-- expect: the stack may be overwritten
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO crashes (signal_name, origin)
+--+ VALUES ('SIGSEGV', 'kernel');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'copy', 'app');
+--+ INSERT INTO frames (thread_id, address) VALUES (1, 0x4141414141414141);

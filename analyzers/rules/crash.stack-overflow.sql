@@ -5,7 +5,8 @@
 -- after: exit-race, leaked-timers
 --
 -- The fault is beside the stack pointer, in memory that cannot be written, with the stack just above
--- it. qemu records no address, so there the stack pointer must be at the very end of its stack.
+-- it. qemu records no address, and a handler that passes the signal on can lose it. Then the stack
+-- pointer must be at the very end of its stack.
 --
 -- advice: If the function recurses, find what should have ended that. Otherwise look for a large
 --   local array, or give the thread a larger stack.
@@ -13,17 +14,18 @@
 
 WITH faults AS MATERIALIZED (
     SELECT native_crashes.*, native_stack_id, stack_pointer,
-           coalesce(fault_address, stack_pointer - 256) AS address, fault_address NOT NULL AS is_exact
+           coalesce(crashes.fault_address, stack_pointer - 256) AS address,
+           crashes.fault_address NOT NULL AS is_exact
     FROM native_crashes
     JOIN crashes USING (dump_id)
     JOIN threads ON threads.id = thread_id
-    WHERE signal_name = 'SIGSEGV' AND origin = 'kernel'
-      AND (fault_address NOT NULL OR signal_code IS NULL)),
+    WHERE signal_name = 'SIGSEGV' AND start = 0
+      AND (crashes.fault_address NOT NULL OR signal_code IS NULL OR origin = 'thread')),
 
 overflows AS MATERIALIZED (
     SELECT * FROM faults
     WHERE address >= stack_pointer - 65536
-      AND (SELECT min(start) FROM mappings
+      AND (SELECT min(mappings.start) FROM mappings
            WHERE dump_id = faults.dump_id AND permissions GLOB '?w?'
              AND end > min(faults.address, stack_pointer)) - address BETWEEN 1 AND 64 * 1024 * 1024),
 

@@ -4,12 +4,12 @@
 -- applies-to: native_dumps
 -- after: exit-race, leaked-timers
 --
--- A thread that aborts inside a catch block has an exception in hand too, so std::terminate or the
--- throw itself must be on the stack.
+-- A thread that aborts inside a catch block has an exception in hand too, so the throw or the
+-- unwinder must be on the stack.
 --
 -- advice: Catch the exception, or mend what throws it. One that leaves a noexcept function, a
 --   destructor or a thread ends the process in the same way.
--- false-positives: A catch block may call std::terminate itself.
+-- false-positives: None.
 
 SELECT thread_id, caused_by, 'crash' AS key,
        iif(exception_type NOT NULL, 'proved', 'likely') AS confidence,
@@ -25,7 +25,7 @@ WHERE signal_name = 'SIGABRT'
               WHERE thread_id = crash.thread_id AND depth <= crash.depth + 8
                 AND (function REGEXP '__cxa_(re)?throw$|^std::rethrow_exception'
                      OR (exception_type NOT NULL
-                         AND function REGEXP '^std::terminate\b|__gxx_personality|__terminate\b')));
+                         AND function REGEXP '__gxx_personality|_call_terminate$|^_Unwind_')));
 
 -- The inputs below are synthetic.
 

@@ -1,11 +1,12 @@
 -- rule: deadlock.signal-handler
--- title: A signal handler has re-entered the allocator
+-- title: A signal handler has re-entered the allocator, or another part of the C library
 -- severity: error
 -- applies-to: native_dumps
 -- param: allocator = ^(__GI_)?_*(libc_|int_)?(malloc|calloc|realloc|c?free|(posix_)?memalign|aligned_alloc)$
 --
 -- The allocator's locks record no owner. But a thread that sleeps on one in a signal handler, with
--- the allocator also below the signal on its stack, holds that lock itself.
+-- the allocator also below the signal on its stack, holds that lock itself. Where names are missing, or
+-- the lock is another one, the same is likely if no other thread can run.
 --
 -- advice: Call only async-signal-safe functions in a handler (see signal-safety(7)): set a flag or
 --   write to a pipe, and do the work outside it.
@@ -42,7 +43,19 @@ SELECT reentries.thread_id, other.thread_id AS victim_id, reentries.lock_id,
        || cite(reentries.dump_id, interrupted_line) AS evidence,
        '' AS signature
 FROM reentries
-JOIN waits AS other USING (lock_id);
+JOIN waits AS other USING (lock_id)
+
+UNION ALL
+SELECT sleepers.thread_id, other.thread_id, sleepers.lock_id,
+       format('%s is deadlocked in a signal handler: it waits for %s, which records no owner, and no '
+              || 'other thread can run', thread_label(sleepers.thread_id), lock_label(lock_id)),
+       cite(sleepers.dump_id, sleepers.input_line) || cite(sleepers.dump_id, signal_line - 1)
+       || cite(sleepers.dump_id, signal_line, 'the signal') || cite(sleepers.dump_id, signal_line + 1),
+       ''
+FROM sleepers
+JOIN waits AS other USING (lock_id)
+WHERE sleepers.dump_id IN frozen_dumps AND sleepers.lock_kind <> 'rwlock'
+  AND lock_id NOT IN (SELECT lock_id FROM reentries);
 
 -- The inputs below are synthetic.
 
@@ -57,9 +70,9 @@ JOIN waits AS other USING (lock_id);
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, '__GI___libc_free', 'libc.so.6'), (1, 'main', 'app');
 
--- test: a handler that interrupted other code
+-- test: a handler that interrupted other code, while another thread runs
 -- expect-none
---+ INSERT INTO threads (id) VALUES (1);
+--+ INSERT INTO threads (id) VALUES (1), (2);
 --+ INSERT INTO locks (id, kind) VALUES (1, 'futex');
 --+ INSERT INTO waits (thread_id, lock_id) VALUES (1, 1);
 --+ INSERT INTO frames (thread_id, function, module)

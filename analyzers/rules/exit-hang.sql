@@ -2,10 +2,12 @@
 -- title: An exit handler waits for threads that want a lock which it holds
 -- severity: error
 -- applies-to: native_dumps
+-- needs: libc_names
 -- after: deadlock
 --
 -- A barrier or a condition variable has no owner, so no cycle shows. But if every other thread is
--- stuck too, none is left to end the handler's wait.
+-- stuck too, none is left to end the handler's wait. Otherwise it is a warning at a barrier, which
+-- needs every member of a team, and a note elsewhere, where any one thread may end the wait.
 --
 -- advice: Release the lock before the exit handler waits for other threads, or do its work on one
 --   thread. Workers often want such a lock inside an interposed malloc.
@@ -15,7 +17,10 @@ WITH holders AS MATERIALIZED (
     SELECT exiter.*, identity, wait.input_line AS wait_line, place, function,
            activity.input_line AS frame_line,
            exiter.thread_id IN (SELECT thread_id FROM wait_cycles)
-               OR exiter.dump_id NOT IN (SELECT dump_id FROM wakeful_threads) AS is_final
+               OR exiter.dump_id NOT IN (SELECT dump_id FROM wakeful_threads) AS is_final,
+           (SELECT kind FROM locks WHERE id = wait.lock_id) IN ('barrier', 'futex')
+               OR EXISTS (SELECT 1 FROM frames WHERE thread_id = exiter.thread_id
+                            AND depth < activity.depth AND module GLOB 'lib*omp*') AS is_at_barrier
     FROM exiting_threads AS exiter
     JOIN threads ON threads.id = exiter.thread_id
     JOIN waits AS wait USING (thread_id)
@@ -35,9 +40,11 @@ queues AS (
     FROM queued GROUP BY blocker_id)
 
 SELECT identity AS key, holders.thread_id, waiter_id AS victim_id, lock_id,
-       iif(is_final, 'error', 'warning') AS severity, iif(is_final, 'likely', 'possible') AS confidence,
-       format('%s hangs in exit: it waits for other threads%s while it holds %s, which %s',
-              thread_label(holders.thread_id), coalesce(' in ' || place, ''), locks, waiters) AS message,
+       CASE WHEN is_final THEN 'error' WHEN is_at_barrier THEN 'warning' ELSE 'note' END AS severity,
+       iif(is_final, 'likely', 'possible') AS confidence,
+       format('%s %s in exit: it waits for other threads%s while it holds %s, which %s',
+              thread_label(holders.thread_id), iif(is_final, 'hangs', 'may hang'),
+              coalesce(' in ' || place, ''), locks, waiters) AS message,
        iif(waiter_id = first_id,
            cite(dump_id, wait_line) || cite(dump_id, frame_line) || cite(dump_id, input_line)
            || cite(dump_id, (SELECT input_line FROM locks WHERE id = lock_id)) || cite(dump_id, waiter_line),
@@ -80,3 +87,15 @@ ORDER BY waiter_id;
 --+ INSERT INTO waits (thread_id, lock_id, kind) VALUES (1, 2, 'notify');
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'dump', 'app'), (1, 'main', 'app');
+
+-- test: a third thread may yet signal the handler
+-- expect: may hang
+-- expect-severity: note
+--+ INSERT INTO threads (id) VALUES (1), (2);
+--+ INSERT INTO threads (id, system_call) VALUES (3, 'nanosleep');
+--+ INSERT INTO locks (id, name, owner_thread_id) VALUES (1, 'log_lock', 1);
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (2, 1);
+--+ INSERT INTO locks (id, kind) VALUES (2, 'condition');
+--+ INSERT INTO waits (thread_id, lock_id, kind) VALUES (1, 2, 'notify');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'dump', 'app'), (1, 'exit', 'libc.so.6');

@@ -2,6 +2,7 @@
 -- title: A thread crashed while another was running exit handlers
 -- severity: error
 -- applies-to: native_dumps
+-- needs: libc_names
 --
 -- Exit handlers and destructors free what other threads may still be using. The freeing leaves no
 -- record, so the surest sign is that both threads are in one function.
@@ -16,7 +17,10 @@ WITH pairs AS MATERIALIZED (
     FROM crash_sites AS crash
     JOIN crashes USING (dump_id)
     JOIN exiting_threads AS exiter USING (dump_id)
-    WHERE crash.thread_id NOT IN (SELECT thread_id FROM exiting_threads)),
+    WHERE crash.thread_id NOT IN (SELECT thread_id FROM exiting_threads)
+      -- A handler that joins the thread is taking the care that a race lacks.
+      AND NOT EXISTS (SELECT 1 FROM waits
+                      WHERE thread_id = exiter.thread_id AND target_thread_id = crash.thread_id)),
 
 -- A stripped function is known by where it starts.
 own_frames AS MATERIALIZED (
@@ -101,3 +105,16 @@ LEFT JOIN shared USING (exiter_id);
 --+ VALUES (1, 'flush', 'app'), (1, 'worker', 'app');
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (2, 'flush', 'app'), (2, 'main', 'app');
+
+-- test: the handler is joining the thread
+-- expect-none
+--+ INSERT INTO threads (id, is_current) VALUES (1, 1);
+--+ INSERT INTO threads (id) VALUES (2);
+--+ INSERT INTO crashes (signal_name, origin, fault_address)
+--+ VALUES ('SIGSEGV', 'kernel', 70000);
+--+ INSERT INTO locks (id, kind) VALUES (1, 'thread');
+--+ INSERT INTO waits (thread_id, lock_id, kind, target_thread_id) VALUES (2, 1, 'join', 1);
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (1, 'work', 'app');
+--+ INSERT INTO frames (thread_id, function, module)
+--+ VALUES (2, 'finish', 'app'), (2, 'exit', 'libc.so.6');

@@ -6,7 +6,8 @@
 --
 -- Each POSIX timer and each queued signal counts against one quota, RLIMIT_SIGPENDING, which all of
 -- a user's processes share. A core holds neither. But when the quota is full, the kernel cannot
--- record who sent a signal, and abort() leaves a sender of 0. glibc lists its SIGEV_THREAD timers,
+-- record who sent a signal, and abort() leaves a sender of 0. Another process may free a place
+-- just before that, so timer_create's own EAGAIN counts too. glibc lists its SIGEV_THREAD timers,
 -- so only for those is there a count.
 --
 -- advice: To prove a leak, look at the live process before it fails: in /proc/PID/timers a leaked
@@ -21,7 +22,8 @@ WITH facts AS (
            (SELECT callback FROM timers WHERE dump_id = crashes.dump_id
             GROUP BY callback ORDER BY count(*) DESC) AS callback
     FROM crashes CROSS JOIN threads USING (dump_id)
-    WHERE is_current AND origin = 'thread' AND signal_code = 0 AND sender = 0),
+    WHERE is_current AND origin = 'thread'
+      AND ((signal_code = 0 AND sender = 0) OR (failed_call = 'timer_create' AND errno = 11))),
 
 weighed AS (
     SELECT *, timer_count >= max(:min_timers, 2 * thread_count) AS has_count FROM facts)
@@ -40,7 +42,9 @@ SELECT thread_id AS victim_id, 'quota' AS key,
               '; timers and queued signals both count against it, and a core does not show which '
               || 'filled it') AS message,
        cite(dump_id, signal_line,
-            format('%s has code 0 and sender 0: the kernel had no room to record them', signal_name))
+            iif(sender = 0,
+                format('%s has code 0 and sender 0: the kernel had no room to record them', signal_name),
+                ''))
        || iif(has_count,
               cite(dump_id, (SELECT min(input_line) FROM timers WHERE dump_id = weighed.dump_id)), '')
            AS evidence,
@@ -77,3 +81,9 @@ FROM weighed;
 --+ INSERT INTO threads (id, is_current, errno) VALUES (1, 1, 11);
 --+ INSERT INTO crashes (signal_name, origin, signal_code, sender)
 --+ VALUES ('SIGABRT', 'outside', 0, 0);
+
+-- test: a place came free before the abort
+-- expect: because timer_create failed with EAGAIN
+--+ INSERT INTO threads (id, is_current, errno) VALUES (1, 1, 11);
+--+ INSERT INTO crashes (signal_name, origin, signal_code, sender, failed_call)
+--+ VALUES ('SIGABRT', 'thread', -6, 1, 'timer_create');

@@ -52,6 +52,10 @@ SELECT format('%s of %s', lock_name, owner_name) AS key,
            AS message,
        iif(thread_id = first_id, cite(dump_id, lock_line) || cite(dump_id, frame_line), NULL)
            AS evidence,
+       iif(dump_id IN native_dumps,
+           'Find the path on which the owner ended without unlocking. After a fork, the child must '
+           || 'not take a lock that another thread may have held: see pthread_atfork(3).', NULL)
+           AS advice,
        format('%s in %s', lock_name, function) AS signature
 FROM waiters
 JOIN orphans USING (lock_id)

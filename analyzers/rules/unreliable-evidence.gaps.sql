@@ -9,13 +9,15 @@ SELECT dump_id, kind AS key, 'proved' AS confidence,
            WHEN 'locks-unavailable' THEN 'The JVM could not list its locks, so waits may be missing'
            WHEN 'stack-walk-failed' THEN 'The JVM could not collect native stacks'
            WHEN 'stack-truncated' THEN 'A stack is too deep, and its outer frames are missing'
+           WHEN 'libraries-unknown' THEN 'The core does not show which libraries were loaded, so '
+                                         || 'stacks stop in them and waits may be missing'
            WHEN 'owner-conflict' THEN 'The dump contradicts itself about who owns a lock, so waits '
                                       || 'for that lock are not followed'
        END AS message,
        cite(dump_id, input_line, iif(kind = 'owner-conflict', message, '')) AS evidence,
        kind AS signature
 FROM caveats
-WHERE kind IN ('locks-unavailable', 'stack-walk-failed', 'stack-truncated', 'owner-conflict');
+WHERE kind NOT IN ('not-stopped', 'writer-error');
 
 -- The inputs below are synthetic.
 

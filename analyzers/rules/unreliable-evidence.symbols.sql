@@ -17,10 +17,10 @@ faults AS MATERIALIZED (
     WHERE (is_executable OR name IN used) AND dump_id IN native_dumps),
 
 listed AS MATERIALIZED (
-    SELECT dump_id, input_line, fault, name, path, build_id, wrong_file, wrong_build_id
+    SELECT dump_id, input_line, fault, name, path, file, build_id, wrong_file, wrong_build_id
     FROM faults WHERE fault NOT NULL
     UNION ALL
-    SELECT dump_id, input_line, 'unverified', name, file, NULL, NULL, NULL
+    SELECT dump_id, input_line, 'unverified', name, file, file, NULL, NULL, NULL
     FROM faults WHERE NOT is_verified)
 
 SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence,
@@ -30,6 +30,7 @@ SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence
                                         format('its build ID is %s, and the core''s is %s',
                                                coalesce(wrong_build_id, 'missing'), build_id),
                                         'it contradicts the memory in the core'))
+                             || coalesce('; ' || file || ' was used instead', '')
            WHEN 'missing' THEN format('%s could not be found, so frames there have no names, and '
                                       || 'those below them are guessed or missing', names)
            WHEN 'stripped' THEN format('No symbols were found for %s, so most frames there have no '
@@ -37,11 +38,12 @@ SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence
            ELSE format('The core has no build ID for %s, so the files used only seem to be the ones '
                        || 'that ran', names) END AS message,
        cite(dump_id, input_line, path || coalesce(', build ID ' || build_id, '')) AS evidence,
-       CASE fault
-           WHEN 'stripped' THEN 'Install the debug packages, or give an unstripped build with --exe, '
-                                || 'debug files with --debug-dir, or a server with --debuginfod.'
-           WHEN 'unverified' THEN NULL
-           ELSE 'Give the program that ran with --exe, and a copy of its libraries with --sysroot.'
+       CASE
+           WHEN fault = 'stripped'
+               THEN 'Install the debug packages, or give an unstripped build with --exe, debug files '
+                    || 'with --debug-dir, or a server with --debuginfod.'
+           WHEN file IS NULL
+               THEN 'Give the program that ran with --exe, and a copy of its libraries with --sysroot.'
        END AS advice,
        fault AS signature
 FROM listed

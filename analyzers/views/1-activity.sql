@@ -159,7 +159,7 @@ SELECT id,
        coalesce(function, iif(module NOT NULL, format('%s+0x%x', module, module_offset), NULL),
                 iif(address NOT NULL, format('0x%X', address), 'unknown code')),
        iif(line NOT NULL, format(' (%s:%d)', base_name(file), line), '')
-           || iif(is_guessed, ' (guessed)', ''),
+           || iif(is_signal, ' (signal)', '') || iif(is_guessed, ' (guessed)', ''),
        iif(address IS NULL AND module IS NULL,
            function REGEXP '^(javax?|jdk|sun|com\.sun|com\.ibm\.(oti|jit|jvm)|openj9)\.',
            is_signal

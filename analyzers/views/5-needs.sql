@@ -26,6 +26,15 @@ SELECT dump_id AS dump_id,                 -- the later dump
 FROM dump_series
 WHERE elapsed_seconds >= 5;
 
+CREATE TEMP VIEW libc_names AS
+-- Cores in which the C library's exported functions have names. A static program holds its own.
+SELECT dump_id AS dump_id  -- the dump
+FROM native_dumps
+WHERE coalesce((SELECT max(symbols <> 'none') FROM modules
+                WHERE dump_id = native_dumps.dump_id AND name GLOB 'libc[.-]*'),
+               (SELECT max(symbols IN ('symbols', 'debug')) FROM modules
+                WHERE dump_id = native_dumps.dump_id AND is_executable), 1);
+
 CREATE TEMP TABLE skip_reasons (
     -- Why a rule is skipped when a table that it needs is empty, and what to collect.
     need TEXT PRIMARY KEY,      -- the table or view
@@ -40,6 +49,9 @@ WITH reasons (needs, reason) AS (VALUES
          'no locks were read: collect a whole javacore, with its LOCKS section')),
     ('["dump_events"]',
      'the reason for the dump is missing: collect a whole javacore, with its TITLE section'),
+    ('["libc_names"]',
+     'exit() cannot be recognised: give the C library with --sysroot, or a static program''s '
+     || 'symbols with --exe'),
     ('["cpu_times"]',
      'no thread has a CPU time: collect a whole javacore from a JVM that prints them'),
     ('["compile_threads"]',

@@ -14,6 +14,12 @@ WHERE coalesce(system_call, '') NOT IN ('pause', 'rt_sigsuspend')
                   WHERE thread_id = threads.id AND NOT is_timed
                     AND (NOT is_shared OR owner_thread_id NOT NULL));
 
+CREATE TEMP VIEW frozen_dumps AS
+-- Cores in which only a signal can wake any thread.
+SELECT id AS dump_id  -- the dump
+FROM dumps
+WHERE id IN native_dumps AND locks_complete AND id NOT IN (SELECT dump_id FROM wakeful_threads);
+
 CREATE TEMP TABLE exiting_threads (
     -- Threads of a core that are running the process's exit handlers.
     thread_id INTEGER PRIMARY KEY,  -- the thread
@@ -70,7 +76,15 @@ SELECT site.dump_id AS dump_id,      -- the dump; `crashes` has the rest
        site.depth AS depth,          -- as in crash_sites
        coalesce(place.function || place.source, 'unknown code')
            AS place,                 -- that frame
-       site.start > 0 AS is_in_handler,  -- 1 if a signal handler interrupted that frame, and aborted
+       site.start AS start,          -- as in crash_sites
+       site.start > 0 AND crashes.fault_address IS NULL
+           AS is_in_handler,         -- 1 if a handler ended the process, for no fault that we can see
+       (SELECT api_name(function) FROM stack_frames JOIN places USING (location_id)
+        WHERE stack_id = native_stack_id AND depth = site.start)
+           AS top,                   -- the function at `start`
+       (SELECT function || source FROM stack_frames JOIN places USING (location_id)
+        WHERE stack_id = native_stack_id AND depth = site.start + 1)
+           AS caller,                -- the frame below that
        format('%s %s', signal_name, iif(place.function GLOB '*0x*', '', place.function))
            AS signature,             -- for a finding
        cite(site.dump_id, signal_line) || coalesce(
@@ -80,13 +94,15 @@ SELECT site.dump_id AS dump_id,      -- the dump; `crashes` has the rest
             FROM (SELECT min(depth) AS first, line_offset, location_id, count(*) AS times
                   FROM stack_frames
                   WHERE stack_id = native_stack_id
-                    AND depth >= iif(origin = 'kernel', 0, site.depth - 1)
+                    AND depth >= iif(origin = 'kernel' OR crashes.fault_address NOT NULL,
+                                     site.start - 1, site.depth - 1)
                   GROUP BY location_id ORDER BY first LIMIT 6)
             CROSS JOIN places USING (location_id)), '')
            AS evidence,              -- the signal, and the stack with its repeats folded
        (SELECT min(id) FROM findings
         WHERE findings.dump_id = site.dump_id AND severity <> 'note'
-          AND (rule = 'exit-race' OR (rule = 'leaked-timers' AND failed_call NOT NULL)))
+          AND ((rule = 'exit-race' AND (confidence <> 'possible' OR signal_name <> 'SIGABRT'))
+               OR (rule = 'leaked-timers' AND failed_call NOT NULL)))
            AS caused_by              -- a finding that explains it
 FROM crash_sites AS site
 JOIN crashes USING (dump_id)

@@ -14,6 +14,9 @@ enum {
     SYSCALL_INSTRUCTION = 0x050f,
     CALL_OPCODE = 0xe8,
     CALL_SIZE = 5,
+    CONTEXT_RSP = 160, /* in a ucontext_t */
+    RESUME_FLAG = 1 << 16,
+    PAGE_FAULT = 14,
 };
 
 static const char *const register_names[] = {
@@ -67,6 +70,21 @@ static bool guess_caller(const struct process *process, struct bare_frame *frame
     return follow_frame_record(process, registers, RBP);
 }
 
+/* The trap number may be left from an earlier signal, but only a fault sets the resume flag. */
+static bool saved_fault(const struct process *process, uint64_t context,
+                        const struct registers *registers, uint64_t *address)
+{
+    struct cursor saved = memory_cursor(process, context + CONTEXT_RSP);
+    bool is_this_one = cursor_number(&saved, 8) == registers->values[RSP] &&
+                       cursor_number(&saved, 8) == registers->values[RIP];
+    uint64_t flags = cursor_number(&saved, 8);
+    cursor_bytes(&saved, 16); /* segments, and the error code */
+    uint64_t trap = cursor_number(&saved, 8);
+    cursor_bytes(&saved, 8); /* the signal mask */
+    *address = cursor_number(&saved, 8);
+    return is_this_one && (flags & RESUME_FLAG) && trap == PAGE_FAULT && !saved.has_failed;
+}
+
 /* The block lies just below the thread pointer. */
 static uint64_t executable_tls_offset(const struct elf_segment *tls)
 {
@@ -88,6 +106,7 @@ const struct architecture arch_x86_64 = {
     .numbering = NUMBERING_X86_64,
     .find_system_call = find_system_call,
     .guess_caller = guess_caller,
+    .saved_fault = saved_fault,
     .thread_offset_relocation = R_X86_64_TPOFF64,
     .executable_tls_offset = executable_tls_offset,
     .has_tls_below = true,

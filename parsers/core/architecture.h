@@ -85,6 +85,13 @@ struct architecture {
     uint32_t signal_return_code[2];
     uint64_t (*signal_registers)(const struct process *process, uint64_t stack_pointer);
 
+    /*
+     * The address of the page fault that interrupted `registers`, if that is what the kernel saved
+     * at `context` for a signal handler. May be NULL.
+     */
+    bool (*saved_fault)(const struct process *process, uint64_t context,
+                        const struct registers *registers, uint64_t *address);
+
     /* The relocation that gives a variable's offset from the thread pointer. */
     uint32_t thread_offset_relocation;
     /* That offset for the start of the executable's own thread-local block. */

@@ -54,8 +54,8 @@ static const char *describe_cut(const struct process *process, struct arena *are
     CLEANUP(buffer_release) struct buffer text = {0};
     buffer_add(&text, "the core is cut short: ");
     units_add_size(&text, (double)(size - process->bytes.size));
-    buffer_add(&text, " of ");
-    units_add_size(&text, (double)size);
+    buffer_add(&text, " after the first ");
+    units_add_size(&text, (double)process->bytes.size);
     buffer_add(&text, " are missing");
     return arena_copy(arena, buffer_slice(&text));
 }
@@ -229,6 +229,8 @@ static void record_core(const struct job *job, struct process *process, struct d
         dump->digest = hash_slice(dump->digest, slice_of(dump->taken_at_utc));
     record_damage(job, process, dump);
     record_process(process, dump);
+    if (process->lacks_libraries)
+        dump_add_caveat(dump, "libraries-unknown", "the list of libraries could not be read", 0);
     record_mappings(process, dump);
     record_threads(process, dump);
     system_calls_record(process, dump);

@@ -180,6 +180,11 @@ struct object futex_identify(const struct process *process, const struct sleeper
             return object;
     }
 
+    /* No wake-up changes a lock's word so much: its memory has been freed or written over. */
+    if (sleeper->expected == CONTENDED && !sleeper->has_bitset && sleeper->is_readable &&
+        sleeper->word > MAX_THREAD_ID)
+        return (struct object){LOCK_MUTEX, WAIT_ENTER, sleeper->address};
+
     /* malloc's locks, among others, are a bare word that is 2 while it is contended. */
     bool is_lock = sleeper->inherits_priority ||
                    (sleeper->expected == CONTENDED && sleeper->word <= CONTENDED);

@@ -10,6 +10,8 @@ enum {
     SEARCH_BELOW = 0x8000,
     SEARCH_ABOVE = 0x800,
 
+    LARGEST_PAGE = 64 * 1024,
+    LIBC_DATA_SIZE = 128 * 1024,
     MAX_MESSAGE_SIZE = 1000,
     MAX_TIMERS = 1000000,
     TIMER_CALLBACK = 8,
@@ -110,10 +112,40 @@ void glibc_record_threads(struct process *process)
     }
 }
 
+/* glibc maps whole pages for it, and writes their size and one line of text. */
+static bool is_abort_record(const struct process *process, uint64_t address)
+{
+    uint64_t size;
+    if (address % SMALLEST_PAGE != 0 || memory_module_at(process, address) ||
+        !memory_read(process, address, 4, &size) || size % SMALLEST_PAGE != 0 || size == 0 ||
+        size > LARGEST_PAGE)
+        return false;
+    struct slice text = memory_string(process, address + 4, MAX_MESSAGE_SIZE);
+    return slice_drop_suffix(&text, "\n") && slice_contains(text, " ");
+}
+
+/* Without the symbol, it is looked for among the pointers in libc's data, which is at its end. */
+static uint64_t find_abort_record(struct process *process)
+{
+    const struct module *libc = find_libc(process);
+    uint64_t record;
+    if (read_libc_variable(process, "__abort_msg", 0, 8, &record))
+        return record;
+    if (!libc)
+        return 0;
+
+    uint64_t end = libc->end & ~UINT64_C(7);
+    for (uint64_t below = 8; below < LIBC_DATA_SIZE && below <= end - libc->start; below += 8) {
+        if (memory_read(process, end - below, 8, &record) && is_abort_record(process, record))
+            return record;
+    }
+    return 0;
+}
+
 static void record_abort_message(struct process *process, struct dump *dump)
 {
-    uint64_t record;
-    if (!read_libc_variable(process, "__abort_msg", 0, 8, &record) || !record)
+    uint64_t record = find_abort_record(process);
+    if (!record)
         return;
 
     /* The text follows its size. */

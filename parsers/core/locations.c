@@ -3,8 +3,7 @@
 #include "parsers/core/process.h"
 #include "parsers/demangle.h"
 
-/* A C++ function with internal linkage has only its bare name in DWARF, and the rest in its symbol.
- */
+/* DWARF has only the bare name of a C++ function with internal linkage. */
 static const char *function_name(struct dump *dump, const struct source_place *place,
                                  const struct symbol *symbol)
 {

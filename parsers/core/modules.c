@@ -11,7 +11,6 @@ enum {
     MAX_LOADED_MODULES = 10000,
     MAX_MODULE_MAPPINGS = 64,
     MAX_VDSO_SIZE = 1 << 20,
-    SMALLEST_PAGE = 4096,
 };
 
 static struct module *add_module(struct process *process, struct slice path)
@@ -223,6 +222,8 @@ static void add_unlisted_modules(struct process *process, const struct file_sear
     attach_file(process, executable, search, bias_from_entry);
     if (executable->file)
         add_linked_modules(process, search);
+    process->lacks_libraries =
+        process->modules.count == 1 && notes_auxiliary_value(process, AT_BASE) != 0;
 }
 
 /* A module whose file is the dump itself, or lies whole inside it. */

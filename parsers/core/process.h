@@ -7,7 +7,8 @@
 
 enum {
     /* For the child process that runs libdw. */
-    READER_CPU_SECONDS = 40
+    READER_CPU_SECONDS = 40,
+    SMALLEST_PAGE = 4096,
 };
 
 /* Who wrote the core. */
@@ -69,6 +70,7 @@ struct process {
 
     VECTOR(struct module *) modules; /* by address */
     struct module *executable;
+    bool lacks_libraries;      /* it has some, and their list could not be read */
     uint64_t thread_id_offset; /* in glibc's thread descriptor; 0 if unknown */
 };
 
@@ -121,6 +123,10 @@ void unwind_record(struct process *process, struct dump *dump, bool uses_libdw);
 void futex_record(struct process *process, struct dump *dump);
 void signals_record(struct process *process, struct dump *dump);
 void glibc_record_process(struct process *process, struct dump *dump);
+
+/* signals.c: the address of the fault, if any, for which a handler was given this context. */
+struct integer signals_saved_fault(const struct process *process, uint64_t context,
+                                   const struct registers *interrupted);
 
 /* glibc.c: whether a thread's id is at this address, in its descriptor. */
 bool glibc_is_thread_id_field(const struct process *process, uint64_t address);

@@ -118,8 +118,7 @@ static uint64_t call_size(const struct process *process, uint64_t address)
     return 0;
 }
 
-/* A frame as it is at one instruction. Offsets are from the caller's stack pointer; 0 is "not
- * saved". */
+/* A frame at one instruction. Offsets are from the caller's stack pointer, or 0 if not saved. */
 struct frame_shape {
     uint64_t address;
     int64_t sp_offset;

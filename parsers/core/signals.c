@@ -6,7 +6,10 @@
 
 enum {
     /* How far below abort() the call that failed may be. */
-    MAX_FAILED_CALL_DEPTH = 16
+    MAX_FAILED_CALL_DEPTH = 16,
+    MAX_RAISE_DEPTH = 4,
+    /* With the largest vector registers. */
+    MAX_SIGNAL_FRAME_SIZE = 16 * 1024,
 };
 
 /* Calls whose failure a rule asks about. */
@@ -39,6 +42,24 @@ static bool has_just_raised(const struct process_thread *thread)
             (strcmp(thread->call_name, "tkill") == 0 && call->arguments[1] == signal));
 }
 
+/* Before glibc 2.34, raise() ends by unblocking the signal. So does pthread_create(), though. */
+static bool has_just_unblocked(const struct process_thread *thread)
+{
+    if (thread->call.phase != CALL_RETURNED || strcmp(thread->call_name, "rt_sigprocmask") != 0)
+        return false;
+
+    const struct stack *stack = &thread->row->native_stack;
+    bool has_names = false;
+    for (size_t depth = 0; depth < stack->frames.count && depth < MAX_RAISE_DEPTH; depth++) {
+        const char *function = stack->frames.items[depth].location->function;
+        if (function &&
+            (strstr(function, "raise") || strstr(function, "gsignal") || strstr(function, "abort")))
+            return true;
+        has_names |= function != NULL;
+    }
+    return !has_names;
+}
+
 /* People send SIGABRT and SIGSEGV to a hung process to get a core, and that is no crash. */
 static const char *origin_of(const struct process *process, const struct process_thread *thread)
 {
@@ -55,15 +76,12 @@ static const char *origin_of(const struct process *process, const struct process
         return is_asleep ? "outside" : "kernel";
     }
 
-    /* Before glibc 2.34, raise() ends by unblocking the signal. A full quota loses the sender. */
+    /* A full signal quota loses the sender. */
     bool is_own = signal->sender == process->id.value;
-    bool has_unblocked =
-        thread->call.phase == CALL_RETURNED && strcmp(thread->call_name, "rt_sigprocmask") == 0;
-    if (has_unblocked && (is_own || signal->sender == 0))
+    if (has_just_unblocked(thread) && (is_own || signal->sender == 0))
         return "thread";
 
-    /* A handler that raises its signal again gets it as it returns to where the first one struck.
-     */
+    /* A handler that raises its signal again gets it on its return to where the first struck. */
     bool is_back_at_cause =
         is_fault(signal->number) || thread->call.arguments[2] == (uint64_t)signal->number;
     bool was_aimed = signal->code == SI_TKILL || process->threads.count == 1;
@@ -92,11 +110,65 @@ static const char *find_failed_call(struct process *process, const struct thread
     return NULL;
 }
 
+struct integer signals_saved_fault(const struct process *process, uint64_t context,
+                                   const struct registers *interrupted)
+{
+    const struct architecture *architecture = process->architecture;
+    uint64_t address;
+    if (!architecture->saved_fault ||
+        !architecture->saved_fault(process, context, interrupted, &address))
+        return (struct integer){0};
+    return known_integer((int64_t)address);
+}
+
+/* A handler that has returned leaves its context below the stack pointer. */
+static struct integer find_passed_fault(const struct process *process,
+                                        const struct registers *registers)
+{
+    uint64_t top = registers->values[process->architecture->stack_pointer] & ~UINT64_C(7);
+    struct integer address = {0};
+    for (uint64_t below = 0; !address.known && below < MAX_SIGNAL_FRAME_SIZE; below += 8)
+        address = signals_saved_fault(process, top - below, registers);
+    return address;
+}
+
+static const char *code_name(struct dump *dump, int signal, int code)
+{
+    static const struct {
+        int signal; /* 0 for any */
+        int code;
+        const char *name;
+    } names[] = {
+        {0, SI_USER, "SI_USER"},
+        {0, SI_KERNEL, "SI_KERNEL"},
+        {0, SI_QUEUE, "SI_QUEUE"},
+        {0, SI_TIMER, "SI_TIMER"},
+        {0, SI_TKILL, "SI_TKILL"},
+        {SIGSEGV, SEGV_MAPERR, "SEGV_MAPERR"},
+        {SIGSEGV, SEGV_ACCERR, "SEGV_ACCERR"},
+        {SIGBUS, BUS_ADRALN, "BUS_ADRALN"},
+        {SIGBUS, BUS_ADRERR, "BUS_ADRERR"},
+        {SIGFPE, FPE_INTDIV, "FPE_INTDIV"},
+        {SIGFPE, FPE_FLTDIV, "FPE_FLTDIV"},
+        {SIGFPE, FPE_FLTOVF, "FPE_FLTOVF"},
+        {SIGFPE, FPE_FLTINV, "FPE_FLTINV"},
+        {SIGILL, ILL_ILLOPC, "ILL_ILLOPC"},
+        {SIGILL, ILL_ILLOPN, "ILL_ILLOPN"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i].code == code && (names[i].signal == 0 || names[i].signal == signal))
+            return names[i].name;
+    }
+    return arena_format(&dump->arena, "code %d", code);
+}
+
 static const char *describe(struct dump *dump, const struct crash *crash)
 {
     const char *text = crash->signal_name;
-    if (crash->signal_code.known)
-        text = arena_format(&dump->arena, "%s, code %" PRId64, text, crash->signal_code.value);
+    if (crash->signal_code.known) {
+        const char *code = code_name(dump, (int)crash->signal.value, (int)crash->signal_code.value);
+        text = arena_format(&dump->arena, "%s, %s", text, code);
+    }
     if (crash->fault_address.known)
         return arena_format(&dump->arena, "%s, address 0x%" PRIX64, text,
                             (uint64_t)crash->fault_address.value);
@@ -124,6 +196,12 @@ static void record_crash(struct process *process, const struct process_thread *t
         crash->fault_address = known_integer((int64_t)signal->address);
     crash->signal_line =
         dump_add_record(dump, known_integer((int64_t)signal->offset), describe(dump, crash), NULL);
+
+    if (strcmp(crash->origin, "thread") == 0) {
+        if (!thread->row->fault_address.known && is_fault(signal->number))
+            thread->row->fault_address = find_passed_fault(process, &thread->registers);
+        crash->fault_address = thread->row->fault_address;
+    }
 
     thread->row->is_current = true;
     if (thread->row->native_stack.frames.count > 0) {

@@ -154,9 +154,10 @@ static bool step(const struct process *process, const struct site *site,
 }
 
 /* False if it was cut off at a limit. */
-static bool walk_stack(struct unwinder *unwinder, struct registers registers)
+static bool walk_stack(struct unwinder *unwinder, const struct process_thread *thread)
 {
     struct process *process = unwinder->process;
+    struct registers registers = thread->registers;
     struct code_address address = {registers.values[process->architecture->pc]};
     size_t limit =
         unwinder->frames_left < MAX_STACK_FRAMES ? unwinder->frames_left : MAX_STACK_FRAMES;
@@ -165,8 +166,12 @@ static bool walk_stack(struct unwinder *unwinder, struct registers registers)
         const struct site *site = site_at(unwinder, address);
         for (size_t i = 0; i < site->locations->count; i++)
             VECTOR_ADD(&process->arena, unwinder->stack, &site->locations->locations[i]);
+
+        uint64_t stack_pointer = registers.values[process->architecture->stack_pointer];
         if (!step(process, site, &address, &registers))
             return true;
+        if (site->is_signal && !thread->row->fault_address.known)
+            thread->row->fault_address = signals_saved_fault(process, stack_pointer, &registers);
     }
     return false;
 }
@@ -175,7 +180,7 @@ static bool walk_stack(struct unwinder *unwinder, struct registers registers)
 static void record_thread(struct unwinder *unwinder, const struct process_thread *thread)
 {
     struct dump *dump = unwinder->dump;
-    bool is_whole = walk_stack(unwinder, thread->registers);
+    bool is_whole = walk_stack(unwinder, thread);
     size_t count = unwinder->stack.count;
     unwinder->frames_left -= count < unwinder->frames_left ? count : unwinder->frames_left;
 

@@ -141,8 +141,7 @@ static void add_successors(struct walk *walk, const struct instruction *step)
         VECTOR_ADD(&walk->arena, walk->pending, step->next);
 }
 
-/* Whether a path from `start` that does not pass `barrier` gets to `goal`. Unknown if it is too
- * far. */
+/* Whether a path from `start` gets to `goal` without passing `barrier`. Unknown if too far. */
 static struct integer reaches(const struct process *process, uint64_t start, uint64_t barrier,
                               uint64_t goal)
 {
@@ -178,8 +177,7 @@ static bool only_failure_reaches(const struct process *process, uint64_t call_ad
 
 bool x86_follows_failed_call(const struct process *process, uint64_t slot, uint64_t return_address)
 {
-    /* The compiler may have moved the failing side far from the call, so all the code is searched.
-     */
+    /* The compiler may have moved the failing side far from the call, so all code is searched. */
     const struct module *module = memory_module_at(process, return_address - 1);
     VECTOR_FOR_EACH (segment, module->file->headers.segments) {
         if (segment->type != PT_LOAD || !(segment->flags & PF_X))

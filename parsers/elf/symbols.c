@@ -31,8 +31,7 @@ static int compare_symbols(const void *first, const void *second)
     return memcmp(b->name.data, a->name.data, a->name.size);
 }
 
-/* In big-endian ppc64's ABI, a function's symbol is that of a descriptor that points to its code.
- */
+/* On big-endian ppc64, a function's symbol is that of a descriptor that points to its code. */
 static uint64_t follow_descriptor(const struct elf_file *file, uint64_t address)
 {
     bool is_data = false;

@@ -165,8 +165,7 @@ static bool read_entry_waiter(struct parser *parser, struct slice text)
     return read_waiter(parser, text, WAIT_ENTER);
 }
 
-/* Object.wait() inflates a monitor. So on a flat one, Java 1.4's notify queue is trying to enter.
- */
+/* Object.wait() inflates a monitor, so Java 1.4's notify queue on a flat one wants to enter. */
 static bool read_notify_waiter(struct parser *parser, struct slice text)
 {
     return read_waiter(parser, text, parser->locks.current_is_flat ? WAIT_ENTER : WAIT_NOTIFY);

@@ -43,20 +43,27 @@ crash() {
 @test "an uncaught exception, and one that was caught" {
     crash cxx uncaught crash.uncaught-exception "uncaught bank::Overdrawn in" "bank::withdraw() ("
     contains "$(message_of crash.uncaught-exception)" ": no funds"
+    crash cxx noexcept crash.uncaught-exception "uncaught bank::Overdrawn in" "bank::withdraw() ("
     crash cxx abort-in-catch crash aborted "abort_in_catch"
+    crash cxx terminate-in-catch crash "it was handling bank::Overdrawn" "terminate_in_catch"
 }
 
-@test "the place of a crash is outside libc, abort and signal handlers" {
+@test "the place of a crash is outside libc and abort" {
     crash crashes wild-string crash "accessing address 0x91A28" "called from wild_string ("
     crash crashes plain-abort crash "aborted (SIGABRT)" "in plain_abort ("
-    crash crashes handler-aborts crash "signal handler that interrupted" "null_read ("
+    crash crashes watchdog crash "Another thread of the process sent SIGABRT" "in watchdog ("
 }
 
-@test "a handler that raises its signal again keeps the place of the fault" {
-    for level in O0 O2; do
-        expect 1 "$CORES/$level/handler-raises.core"
-        contains "$output" "crashed with SIGSEGV in null_read ("
-    done
+@test "a handler that ends the process does not hide the fault" {
+    crash crashes handler-aborts crash.null-pointer "(address 0x18), and its signal handler" "null_read ("
+    crash crashes handler-raises crash.null-pointer "(address 0x18)" "in null_read ("
+    crash crashes overflow-handled crash.stack-overflow " times" "descend (crashes.c:"
+}
+
+@test "a static, stripped program keeps its last words, and says what cannot be checked" {
+    expect 1 --format json "$CORES/static-double-free.core"
+    contains "$(message_of crash.heap-corruption)" "double free detected"
+    contains "$(json '.skipped[].rule')" exit-race
 }
 
 @test "a race at exit names both threads and the function that they share" {

@@ -92,7 +92,7 @@ make_own_core() {
     head -c $(($(stat -c %s "$core") * 9 / 10)) "$core" >short
     expect 1 --format json short
     same "$(problems)" deadlock
-    [[ $(json '.damage[0].message') =~ KiB\ of\ .*\ are\ missing ]]
+    [[ $(json '.damage[0].message') =~ KiB\ after\ .*\ are\ missing ]]
 
     # With only its notes left, no lock may be taken for free.
     head -c 20000 "$core" >stub

@@ -37,6 +37,8 @@ ARCHITECTURES=(aarch64 ppc64 ppc64le riscv64)
             same "$(problems)" "exit-race crash"
             lacks "$output" flush_buffer
         done
+        expect 1 --format json "$CORES/$architecture/double-flush-static.core"
+        same "$(problems)" "exit-race crash"
     done
 }
 
@@ -70,6 +72,7 @@ ARCHITECTURES=(aarch64 ppc64 ppc64le riscv64)
     contains "$output" "it contradicts the memory in the core"
     same "$(value 'SELECT count(function) FROM frames' --exe "$CORES/aarch64/hangs-O0" moved/core)" 0
     contains "$output" "are deadlocked"
+    contains "$output" "does not show which libraries were loaded"
 }
 
 @test "--sysroot says where the libraries are" {

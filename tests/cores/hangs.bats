@@ -48,9 +48,19 @@ two_culprits_and_the_joiner() {
     truth hangs malloc-in-handler deadlock.signal-handler
 }
 
+@test "a fault whose handler never returns, and a handler that had no fault" {
+    truth hangs fault-then-hang crash.stuck-handler
+    truth hangs idle-in-handler ""
+}
+
+@test "an exit handler that joins an idle thread" {
+    truth hangs exit-joins exit-hang.no-waker
+}
+
 @test "a lock whose owner has gone, or that was wiped" {
     truth hangs owner-exited unowned-lock-waited.owner-exited
     truth hangs zeroed unowned-lock-waited.no-waker
+    truth hangs overwritten deadlock.all-blocked
     [ -e "$CORES/O2/main-exited.core" ] || skip "gdb cannot attach once the main thread has exited"
     truth hangs main-exited unowned-lock-waited.owner-exited
 }
@@ -80,6 +90,8 @@ two_culprits_and_the_joiner() {
 @test "a static, stripped program needs no symbol at all" {
     expect 1 --format json "$CORES/static-abba.core"
     two_culprits_and_the_joiner
+    expect 1 --format json "$CORES/static-in-handler.core"
+    same "$(problems)" deadlock.signal-handler
 }
 
 @test "gcore's files, from outside a PID namespace too" {

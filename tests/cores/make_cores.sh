@@ -26,7 +26,7 @@ take_each() {
     while read -r scenario; do
         case $scenario in
         contended | holder-spinning) take --busy "$scenario.core" "$PWD/$1" "$scenario" ;;
-        zeroed) take --quiet-for 0.4 "$scenario.core" "$PWD/$1" "$scenario" ;;
+        zeroed | overwritten) take --quiet-for 0.4 "$scenario.core" "$PWD/$1" "$scenario" ;;
         *) take "$scenario.core" "$PWD/$1" "$scenario" ;;
         esac
     done < <(grep -o '{"[a-z-]*"' "$programs/$2" | tr -d '{"')
@@ -62,6 +62,8 @@ foreign_cores() {
         take --with "$1" --quiet-for 0.2 abba-$level.core "$PWD/hangs-$level" abba
         take --with "$1" --quiet-for 0.5 double-flush-$level.core "$PWD/crashes-$level" double-flush
     done
+    compile "$2-gcc" -O2 -static -o crashes-static "$programs/crashes.c" 2>/dev/null
+    take --with "$1" --quiet-for 0.5 double-flush-static.core "$PWD/crashes-static" double-flush
     for scenario in idle-pool join-cycle; do
         take --with "$1" --quiet-for 0.2 $scenario.core "$PWD/hangs-O2" $scenario
     done
@@ -99,6 +101,9 @@ other_cores() {
     take many-threads.core "$PWD/many_threads"
     compile gcc -O2 -static -s -o static-hangs "$programs/hangs.c"
     take static-abba.core "$PWD/static-hangs" abba
+    take static-in-handler.core "$PWD/static-hangs" malloc-in-handler
+    compile gcc -O2 -static -s -o static-crashes "$programs/crashes.c" 2>/dev/null
+    take static-double-free.core "$PWD/static-crashes" double-free
     compile clang -g -O2 -Wno-unknown-attributes -o clang-crashes "$programs/crashes.c"
     take clang-null.core "$PWD/clang-crashes" null-read
     compile gcc -shared -fPIC -o broken_libdw.so "$programs/broken_libdw.c"

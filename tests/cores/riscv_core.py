@@ -79,13 +79,15 @@ def all_notes(stub: Stub, pid: int) -> bytes:
 def guest_memory(pid: int) -> list[tuple[int, int, int, bytes]]:
     """Address, size, ELF flags and contents. Like qemu, it leaves out the code in files."""
     segments = []
+    files = {"0"}
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
         for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
-            span, permissions, offset, _, inode = line.split()[:5]
+            span, permissions, _, _, inode = line.split()[:5]
             start, end = (int(word, 16) for word in span.split("-"))
             if end > GUEST_END or permissions[0] != "r":
                 continue
-            is_code = inode != "0" and int(offset, 16) == 0 and permissions[1] != "w"
+            is_code = inode not in files and permissions[1] != "w"
+            files.add(inode)
             memory.seek(start)
             contents = b"" if is_code else memory.read(end - start)
             segments.append((start, end - start, 5 if is_code else 6, contents))

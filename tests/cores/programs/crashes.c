@@ -111,6 +111,30 @@ static void handler_raises(void)
     total++;
 }
 
+static void overflow_handled(void)
+{
+    static char memory[64 << 10];
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof(memory)}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = raise_again, .sa_flags = SA_ONSTACK},
+              NULL);
+    overflow();
+}
+
+static void *abort_later(void *thread)
+{
+    usleep(20000);
+    pthread_kill(*(pthread_t *)thread, SIGABRT);
+    pause();
+    return NULL;
+}
+
+static FRAME void watchdog(void)
+{
+    pthread_t self = pthread_self();
+    start(abort_later, &self);
+    sleep(3600);
+}
+
 /* A copy of libc, mapped as data just below the loaded one, must not be taken for it. */
 static void libc_mapped_twice(void)
 {
@@ -181,6 +205,8 @@ int main(int argc, char **argv)
         {"plain-abort", plain_abort},
         {"handler-aborts", handler_aborts},
         {"handler-raises", handler_raises},
+        {"overflow-handled", overflow_handled},
+        {"watchdog", watchdog},
         {"libc-mapped-twice", libc_mapped_twice},
         {"double-flush", double_flush},
         {NULL},

@@ -53,12 +53,28 @@ static FRAME void abort_in_catch()
     }
 }
 
+static FRAME void terminate_in_catch()
+{
+    try {
+        bank::withdraw();
+    } catch (const std::exception &) {
+        std::terminate();
+    }
+}
+
+static FRAME void promise_not_to_throw() noexcept
+{
+    bank::withdraw();
+}
+
 int main(int argc, char **argv)
 {
     static const scenario scenarios[] = {
         {"deadlock", deadlock},
         {"uncaught", bank::withdraw},
         {"abort-in-catch", abort_in_catch},
+        {"terminate-in-catch", terminate_in_catch},
+        {"noexcept", promise_not_to_throw},
         {},
     };
     return run_scenario(scenarios, argc, argv);

@@ -1,7 +1,7 @@
-/* Processes that hang, and healthy ones that look as if they might. Each runs until it is dumped.
- */
+/* Processes that hang, and healthy ones that look as if they might. Each runs until dumped. */
 #include <errno.h>
 #include <semaphore.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -303,6 +303,59 @@ static void idle_pool(void)
     sleep(3600);
 }
 
+static long *volatile nowhere;
+static sigjmp_buf recovery;
+
+static void leave_handler(int number)
+{
+    siglongjmp(recovery, number);
+}
+
+static void pause_in_handler(int number)
+{
+    counter = number;
+    pause();
+}
+
+static FRAME void fault_then_hang(void)
+{
+    signal(SIGSEGV, pause_in_handler);
+    counter = nowhere[1];
+}
+
+/* Healthy: the kernel still remembers the earlier fault when it delivers the second signal. */
+static void idle_in_handler(void)
+{
+    signal(SIGSEGV, leave_handler);
+    if (sigsetjmp(recovery, 1) == 0)
+        counter = nowhere[1];
+    signal(SIGALRM, pause_in_handler);
+    raise(SIGALRM);
+}
+
+static pthread_t idle_worker;
+
+static FRAME void join_idle_worker(void)
+{
+    pthread_join(idle_worker, NULL);
+    counter++;
+}
+
+static void exit_joins(void)
+{
+    idle_worker = start(await_work, NULL);
+    atexit(join_idle_worker);
+}
+
+static void overwritten(void)
+{
+    take(&lock_a);
+    pthread_t sleeper = start(take_a, NULL);
+    usleep(50000);
+    memset(&lock_a, 'A', sizeof(lock_a));
+    pthread_join(sleeper, NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -325,6 +378,10 @@ int main(int argc, char **argv)
         {"holder-spinning", holder_spinning},
         {"contended", contended},
         {"idle-pool", idle_pool},
+        {"fault-then-hang", fault_then_hang},
+        {"idle-in-handler", idle_in_handler},
+        {"exit-joins", exit_joins},
+        {"overwritten", overwritten},
         {NULL},
     };
     return run_scenario(scenarios, argc, argv);
