@@ -41,7 +41,7 @@ PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd \
                 gcc-aarch64-linux-gnu gcc-powerpc64-linux-gnu gcc-powerpc64le-linux-gnu \
                 gcc-riscv64-linux-gnu $(patsubst %,libc6-dev-%-cross,arm64 ppc64 ppc64el riscv64)
 PACKAGES_lint = libcmocka-dev g++ clang-format clang-tidy shellcheck flake8 mypy
-PACKAGES_bench = python3 python3-drgn gdb libc6-dbg
+PACKAGES_bench = g++ python3 python3-drgn gdb libc6-dbg
 
 # When `setup` is among the goals, all else waits for it.
 SETUP := $(filter setup,$(MAKECMDGOALS))

@@ -80,13 +80,15 @@ char *arena_format(struct arena *arena, const char *format, ...)
     return arena_copy(arena, buffer_slice(&text));
 }
 
-void *arena_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
+void *arena_make_room(struct arena *arena, void *items, size_t count, size_t more, size_t *capacity,
                       size_t item_size)
 {
-    if (count < *capacity)
+    if (more <= *capacity - count)
         return items;
 
     *capacity = count ? 2 * count : FIRST_VECTOR_CAPACITY;
+    if (*capacity - count < more)
+        *capacity = count + more;
     void *grown = arena_allocate(arena, *capacity, item_size);
     if (count > 0)
         memcpy(grown, items, count * item_size);

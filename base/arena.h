@@ -31,10 +31,13 @@ char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
         size_t capacity;                                                                           \
     }
 
+#define VECTOR_RESERVE(arena, vector, more)                                                        \
+    ((vector).items = arena_make_room(arena, (vector).items, (vector).count, more,                 \
+                                      &(vector).capacity, sizeof(*(vector).items)))
+
 #define VECTOR_ADD(arena, vector, ...)                                                             \
     do {                                                                                           \
-        (vector).items = arena_make_room(arena, (vector).items, (vector).count,                    \
-                                         &(vector).capacity, sizeof(*(vector).items));             \
+        VECTOR_RESERVE(arena, vector, 1);                                                          \
         (vector).items[(vector).count] = __VA_ARGS__;                                              \
         (vector).count++;                                                                          \
     } while (0)
@@ -46,5 +49,5 @@ char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 
     for (__typeof__ (&*(vector).items)(item) = (vector).items;                                     \
          (item) && (item) != (vector).items + (vector).count; (item)++)
 
-void *arena_make_room(struct arena *arena, void *items, size_t count, size_t *capacity,
+void *arena_make_room(struct arena *arena, void *items, size_t count, size_t more, size_t *capacity,
                       size_t item_size);

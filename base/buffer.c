@@ -68,6 +68,21 @@ void buffer_add_char(struct buffer *buffer, char c)
     *extend(buffer, 1) = c;
 }
 
+/* By hand, because a large table is mostly numbers. */
+void buffer_add_integer(struct buffer *buffer, int64_t number)
+{
+    char digits[sizeof("-9223372036854775808")];
+    size_t start = sizeof(digits);
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do {
+        digits[--start] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (number < 0)
+        digits[--start] = '-';
+    buffer_add_slice(buffer, (struct slice){digits + start, sizeof(digits) - start});
+}
+
 void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
 {
     memset(extend(buffer, count), c, count);

@@ -26,6 +26,7 @@ void buffer_truncate(struct buffer *buffer, size_t size);
 void buffer_add(struct buffer *buffer, const char *text);
 void buffer_add_slice(struct buffer *buffer, struct slice text);
 void buffer_add_char(struct buffer *buffer, char c);
+void buffer_add_integer(struct buffer *buffer, int64_t number);
 void buffer_add_repeated(struct buffer *buffer, char c, size_t count);
 void buffer_add_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_add_vformat(struct buffer *buffer, const char *format, va_list arguments)

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -18,7 +19,9 @@ def run(command: list[str]) -> Run:
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdout is not None
-        size = sum(len(line) for line in process.stdout)
+        size = 0
+        while block := os.read(process.stdout.fileno(), 1 << 16):
+            size += len(block)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1) or size == 0:
@@ -33,6 +36,25 @@ def measure(commands: list[list[str]], count: int) -> list[Run]:
         Run(statistics.median(r.seconds for r in runs), max(r.megabytes for r in runs))
         for runs in zip(*rounds)
     ]
+
+
+def anonymous_kilobytes(pid: int) -> int:
+    """Of a process and its children. Pages of mapped files are left out."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_text().splitlines()
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:
+        return 0
+    own = sum(int(line.split()[1]) for line in status if line.startswith(("RssAnon", "RssShmem")))
+    return own + sum(anonymous_kilobytes(int(child)) for child in children)
+
+
+def peak_heap_megabytes(command: list[str]) -> float:
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, anonymous_kilobytes(process.pid))
+    return peak * 1024 / 1e6
 
 
 def check(label: str, value: float, relation: str, limit: float) -> bool:

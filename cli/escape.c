@@ -34,9 +34,23 @@ static bool starts_runner_command(const struct buffer *out, struct slice text)
     return slice_starts_with(text, "::") && is_at_line_start(out);
 }
 
+/* Most text needs no escape, and is copied in runs. False if that was all of it. */
+static bool take_plain(struct buffer *out, struct slice *text)
+{
+    size_t size = 0;
+    for (; size < text->size; size++) {
+        char c = text->data[size];
+        if (c < ' ' || c > '~' || c == '#' || c == ':' || c == '"' || c == '\\')
+            break;
+    }
+    buffer_add_slice(out, slice_first(*text, size));
+    *text = slice_from(*text, size);
+    return text->size > 0;
+}
+
 static void add_visibly(struct buffer *out, struct slice text, bool keep_lines)
 {
-    while (text.size > 0) {
+    while (take_plain(out, &text)) {
         if (keep_lines && slice_starts_with(text, "\r\n"))
             text = slice_from(text, 1);
         struct slice before = text;
@@ -79,17 +93,19 @@ void escape_for_markdown(struct buffer *out, struct slice text)
 
 void escape_for_csv(struct buffer *out, struct slice text)
 {
-    CLEANUP(buffer_release) struct buffer visible = {0};
-    escape_keeping_lines(&visible, text);
-    text = buffer_slice(&visible);
+    size_t start = out->size;
+    escape_keeping_lines(out, text);
+    text = slice_from(buffer_slice(out), start);
 
     /* An empty text is quoted, to tell it from NULL. */
-    if (text.size > 0 && !strpbrk(text.data, ",\"\n") && slice_trim(text).size == text.size) {
-        buffer_add_slice(out, text);
+    if (text.size > 0 && !strpbrk(text.data, ",\"\n") && slice_trim(text).size == text.size)
         return;
-    }
+
+    CLEANUP(buffer_release) struct buffer visible = {0};
+    buffer_add_slice(&visible, text);
+    buffer_truncate(out, start);
     buffer_add_char(out, '"');
-    for (const char *c = text.data; *c; c++)
+    for (const char *c = buffer_text(&visible); *c; c++)
         buffer_add_repeated(out, *c, *c == '"' ? 2 : 1);
     buffer_add_char(out, '"');
 }
@@ -97,7 +113,7 @@ void escape_for_csv(struct buffer *out, struct slice text)
 void escape_for_json(struct buffer *out, struct slice text)
 {
     buffer_add_char(out, '"');
-    while (text.size > 0) {
+    while (take_plain(out, &text)) {
         struct slice before = text;
         int32_t c = utf8_take(&text);
         if (c == UTF8_INVALID)

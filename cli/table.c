@@ -30,9 +30,14 @@ static void add_cell(struct buffer *out, const struct query *row, int column, bo
                      escaper *escape)
 {
     CLEANUP(buffer_release) struct buffer scratch = {0};
+    int type = sqlite3_column_type(row->statement, column);
     if (is_heading)
         escape(out, slice_of(sqlite3_column_name(row->statement, column)));
-    else if (!query_is_null(row, column))
+    else if (type == SQLITE_INTEGER)
+        buffer_add_integer(out, query_int(row, column));
+    else if (type == SQLITE_TEXT)
+        escape(out, query_slice(row, column));
+    else if (type != SQLITE_NULL)
         escape(out, table_cell_text(row, column, &scratch));
 }
 

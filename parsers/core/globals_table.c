@@ -119,26 +119,39 @@ static int is_at_end(sqlite3_vtab_cursor *cursor)
     return ((struct scan *)cursor)->dump_id == 0;
 }
 
+static void give_number(sqlite3_context *context, struct integer number)
+{
+    if (number.known)
+        sqlite3_result_int64(context, number.value);
+}
+
 static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
     const struct scan *scan = (struct scan *)cursor;
     const struct global *global = &scan->list->globals.items[scan->index];
-    const struct integer numbers[COLUMN_MODULE + 1] = {
-        [COLUMN_DUMP_ID] = known_integer(scan->dump_id),
-        [COLUMN_ADDRESS] = global->address,
-        [COLUMN_SIZE] = global->size,
-        [COLUMN_LINE] = {global->line > 0, global->line},
-    };
-    const char *const texts[COLUMN_MODULE + 1] = {
-        [COLUMN_NAME] = global->name,
-        [COLUMN_FILE] = global->file,
-        [COLUMN_MODULE] = global->module,
-    };
-
-    if (numbers[column].known)
-        sqlite3_result_int64(context, numbers[column].value);
-    else if (texts[column])
-        sqlite3_result_text(context, texts[column], -1, SQLITE_STATIC);
+    switch ((enum column)column) {
+    case COLUMN_DUMP_ID:
+        sqlite3_result_int64(context, scan->dump_id);
+        break;
+    case COLUMN_NAME:
+        sqlite3_result_text(context, global->name, -1, SQLITE_STATIC);
+        break;
+    case COLUMN_ADDRESS:
+        give_number(context, global->address);
+        break;
+    case COLUMN_SIZE:
+        give_number(context, global->size);
+        break;
+    case COLUMN_FILE:
+        sqlite3_result_text(context, global->file, -1, SQLITE_STATIC);
+        break;
+    case COLUMN_LINE:
+        give_number(context, (struct integer){global->line > 0, global->line});
+        break;
+    case COLUMN_MODULE:
+        sqlite3_result_text(context, global->module, -1, SQLITE_STATIC);
+        break;
+    }
     return SQLITE_OK;
 }
 

@@ -101,7 +101,7 @@ bool process_is_core(const struct process *process)
 
 uint64_t process_fingerprint(const struct process *process)
 {
-    static const size_t sample_size = 16 * 1024;
+    static const size_t sample_size = 16 << 10;
     static const size_t max_samples = 64;
 
     uint64_t hash = hash_slice(process->bytes.size, slice_first(process->bytes, sample_size));

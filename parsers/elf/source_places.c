@@ -104,7 +104,7 @@ static void add_inlined_calls(struct scopes *scopes, uint64_t address)
     }
 }
 
-const char *source_linkage_name(Dwarf_Die *entry)
+static const char *linkage_name(Dwarf_Die *entry)
 {
     Dwarf_Attribute attribute;
     if (!dwarf_attr_integrate(entry, DW_AT_linkage_name, &attribute) &&
@@ -177,7 +177,7 @@ size_t source_places_at(struct source_index *index, struct arena *arena, uint64_
     for (size_t i = 0; i < scopes.count; i++) {
         Dwarf_Die *entry = &scopes.entries[scopes.count - 1 - i];
         place.name = dwarf_diename(entry);
-        place.linkage_name = source_linkage_name(entry);
+        place.linkage_name = linkage_name(entry);
         places[i] = place;
         place = call_site(&unit, entry);
     }

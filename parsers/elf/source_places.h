@@ -27,6 +27,3 @@ struct source_index {
 /* Fills `places` from the innermost inlined call outwards. Returns how many; 0 if none is known. */
 size_t source_places_at(struct source_index *index, struct arena *arena, uint64_t address,
                         struct source_place places[MAX_INLINED_CALLS]);
-
-/* An entry's name for the linker, or NULL. */
-const char *source_linkage_name(Dwarf_Die *entry);

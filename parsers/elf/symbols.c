@@ -71,6 +71,7 @@ void symbols_read(struct symbol_table *table, struct arena *arena, const struct 
     bool has_descriptors =
         file && file->headers.machine == EM_PPC64 && elf_file_section(file, ".opd");
     Elf_Data *data = elf_getdata(section, NULL);
+    VECTOR_RESERVE(arena, table->by_address, data ? data->d_size / sizeof(Elf64_Sym) : 0);
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
         const char *name = elf_strptr(holder->elf, header.sh_link, entry.st_name);

@@ -62,6 +62,7 @@ static FRAME void terminate_in_catch()
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that is the scenario.
 static FRAME void promise_not_to_throw() noexcept
 {
     bank::withdraw();
