@@ -2,51 +2,70 @@
 # make demo       diagnose a sample hang
 # make test       unit and command-line tests, plain and under the sanitizers
 # make lint       formatting, static analysis, and warnings as errors
-# make bench      speed and memory against grep, gdb, drgn and nm
+# make bench      speed and memory against grep, gdb, drgn, nm, wc, cp and bprecover
+# make docs       renew docs/reference.md
 # make install    install under $(DESTDIR)$(PREFIX)
-# make setup GOAL install the Debian packages that GOAL needs, then make it
+# make setup GOAL install the packages that GOAL needs, then make it
 
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 # A directory of real dumps for `test` and `bench`; docs/testing.md has its layout.
 CORPUS ?= $(wildcard ../shared/corpus)
+# Where `setup` puts conda-forge's builds of ADIOS.
+ADIOS1 ?= $(BUILD)/peers/adios1
+ADIOS2 ?= $(BUILD)/peers/adios2
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
            -Wmissing-prototypes -Wwrite-strings -Wundef -Wvla -Wno-missing-field-initializers
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I.
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBRARIES = -lsqlite3 -lpcre2-8 -ldw -lelf -lZydis -lz -liberty -lm
+LIBRARIES = -lsqlite3 -lpcre2-8 -ldw -lelf -lZydis -lz -liberty -lm -pthread
 
-SOURCES := $(wildcard base/*.c schema/*.c parsers/*.c parsers/*/*.c analyzers/*.c cli/*.c)
-TEST_SOURCES := $(wildcard tests/unit/*.c)
+SOURCES := $(wildcard base/*.c schema/*.c parsers/*.c parsers/*/*.c analyzers/*.c \
+                      analyzers/*/*.c analyzers/*/*/*.c cli/*.c cli/*/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/*.c) tests/instructions/dice.c
+INSTRUCTION_SOURCES := $(wildcard tests/instructions/*.c)
+TEST_SOURCES := $(sort $(UNIT_SOURCES) $(INSTRUCTION_SOURCES))
+RUNNER_SOURCES := $(wildcard tests/instructions/runner/*.c)
 SCENARIOS := $(wildcard tests/cores/programs/*.c tests/cores/programs/*.cc)
-HEADERS := $(wildcard */*.h */*/*.h tests/cores/programs/*.h)
+BP_WRITERS := $(wildcard tests/bp/programs/*)
+HEADERS := $(wildcard */*.h */*/*.h */*/*/*.h)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
 # SQL that is compiled into the program.
 schema_files := $(sort $(wildcard schema/*.sql))
+unsaved_files := $(sort $(wildcard schema/unsaved/*.sql))
 view_files := $(sort $(wildcard analyzers/views/*.sql))
 rule_files := $(sort $(wildcard analyzers/rules/*.sql))
+name_files := $(sort $(wildcard analyzers/names/*.names))
 given_files := $(sort $(wildcard cli/given/*.sql))
-EMBEDDED := $(patsubst %,$(BUILD)/embedded/%.o,schema_files view_files rule_files given_files)
+template_files := $(sort $(wildcard cli/templates/*.sql))
+EMBEDDED := $(patsubst %,$(BUILD)/embedded/%_files.o,schema unsaved view rule name given template)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(EMBEDDED)
-TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(filter-out %/main.o,$(OBJECTS))
+TESTED_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+
+# The programs that execute instructions for tests/instructions, named as their compilers are.
+RUNNER_TARGETS = x86_64 aarch64 powerpc64 powerpc64le riscv64
+runner_sources = $(patsubst %,tests/instructions/runner/%.c,main $(patsubst powerpc%,ppc64,$(1)))
 
 PACKAGES = gcc libc6-dev libsqlite3-dev libpcre2-dev libxxhash-dev libiberty-dev \
-           libdw-dev libzydis-dev libarchive-dev zlib1g-dev
-PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd \
+           libdw-dev libzydis-dev libarchive-dev zlib1g-dev libreadline-dev
+CROSS_COMPILERS = $(patsubst %,gcc-%-linux-gnu,aarch64 powerpc64 powerpc64le riscv64) \
+                  $(patsubst %,libc6-dev-%-cross,arm64 ppc64 ppc64el riscv64)
+PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd libadios-bin strace tmux \
                 g++ clang gdb dwz libc6-dbg libdebuginfod1 default-jdk-headless coz-profiler qemu-user \
-                gcc-aarch64-linux-gnu gcc-powerpc64-linux-gnu gcc-powerpc64le-linux-gnu \
-                gcc-riscv64-linux-gnu $(patsubst %,libc6-dev-%-cross,arm64 ppc64 ppc64el riscv64)
-PACKAGES_lint = libcmocka-dev g++ clang-format clang-tidy shellcheck flake8 mypy
+                zip bzip2 lz4 libhikaricp-java elfutils gfortran lldb $(CROSS_COMPILERS)
+PACKAGES_lint = libcmocka-dev libadios-dev g++ clang-format clang-tidy shellcheck flake8 mypy \
+                $(CROSS_COMPILERS)
 PACKAGES_bench = g++ python3 python3-drgn gdb libc6-dbg
 
 # When `setup` is among the goals, all else waits for it.
 SETUP := $(filter setup,$(MAKECMDGOALS))
 
-.PHONY: all setup demo test test-programs lint bench install clean
+.PHONY: all setup demo test test-programs runners lint bench docs install clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 .SECONDARY: $(EMBEDDED:.o=.c)
@@ -56,8 +75,18 @@ all: $(BUILD)/triage
 $(BUILD)/triage: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/unit-tests: $(TEST_OBJECTS)
+$(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(TESTED_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/instruction-tests: $(INSTRUCTION_SOURCES:%.c=$(BUILD)/%.o) $(TESTED_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+# A runner's registers are random, so it must not rely on the thread pointer or on RISC-V's gp.
+$(BUILD)/runners/%: $$(call runner_sources,$$*) tests/instructions/runner/context.h \
+                    tests/instructions/snapshot.h | $(SETUP)
+	@mkdir -p $(@D)
+	$*-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -O2 -static \
+	    -fno-stack-protector -Wl,--no-relax -o $@ $(filter %.c,$^)
 
 $(BUILD)/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
@@ -73,32 +102,68 @@ $(BUILD)/embedded/%.o: $(BUILD)/embedded/%.c | $(SETUP)
 
 setup:
 	scripts/install-packages.sh $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
+ifneq ($(filter test lint,$(MAKECMDGOALS)),)
+	scripts/install-peer.sh $(ADIOS2) 'adios2=2.12.*=mpi_mpich*'
+endif
+ifneq ($(filter bench,$(MAKECMDGOALS)),)
+	scripts/install-peer.sh $(ADIOS1) 'adios=1.13.*=nompi*'
+endif
 
 demo: $(BUILD)/triage
 	$(BUILD)/triage --fail-on never tests/fixtures/stuck-compile.txt
 
-test-programs: $(BUILD)/triage $(BUILD)/unit-tests
+test-programs: $(BUILD)/triage $(BUILD)/unit-tests $(BUILD)/instruction-tests
+
+runners: $(RUNNER_TARGETS:%=$(BUILD)/runners/%)
 
 $(BUILD)/cores/complete: $(wildcard tests/cores/*.py tests/cores/*.sh tests/cores/programs/*) | $(SETUP)
 	tests/cores/make_cores.sh $(@D)
 
-test: test-programs $(BUILD)/cores/complete
+# After the cores, some of which need a machine that does nothing else.
+$(BUILD)/java/complete: $(wildcard tests/java/*.sh tests/java/programs/*) | $(BUILD)/cores/complete
+	tests/java/make_dumps.sh $(@D)
+
+$(BUILD)/bp/complete: $(wildcard tests/bp/samples/*.tar.xz) | $(SETUP)
+	rm -rf $(@D)
+	mkdir -p $(@D)
+	for archive in $^; do tar -C $(@D) -xf $$archive || exit; done
+	touch $@
+
+test: test-programs runners $(BUILD)/cores/complete $(BUILD)/java/complete $(BUILD)/bp/complete
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' test-programs
-	@CORPUS='$(CORPUS)' CORES='$(abspath $(BUILD)/cores)' tests/run.sh $(BUILD) $(BUILD)/sanitized
+	@CORPUS='$(CORPUS)' CORES='$(abspath $(BUILD)/cores)' BP_SAMPLES='$(abspath $(BUILD)/bp)' \
+	    ADIOS2='$(abspath $(ADIOS2))' RUNNERS='$(abspath $(BUILD)/runners)' \
+	    JAVA_DUMPS='$(abspath $(BUILD)/java)' \
+	    tests/run.sh $(BUILD) $(BUILD)/sanitized
 
 lint: | $(SETUP)
-	clang-format --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(SCENARIOS) $(HEADERS)
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' test-programs
+	clang-format --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(RUNNER_SOURCES) $(SCENARIOS) \
+	    $(BP_WRITERS) $(HEADERS)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' test-programs runners
 	printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 	    xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) $(WARNINGS)
+	$(foreach target,$(RUNNER_TARGETS),clang-tidy --quiet $(call runner_sources,$(target)) -- \
+	    --target=$(target)-linux-gnu $(LANGUAGE) $(WARNINGS) &&) true
 	clang-tidy --quiet $(SCENARIOS) -- -D_GNU_SOURCE -Wall
+	if [ -d $(ADIOS2)/include ]; then \
+	    clang-tidy --quiet $(BP_WRITERS) -- -Wall -DADIOS2_USE_MPI -isystem $(ADIOS2)/include; \
+	else echo "$(BP_WRITERS): not analysed, for want of the headers of ADIOS2"; fi
 	shellcheck $(SCRIPTS)
 	flake8 --max-line-length 100 bench tests
 	mypy --strict --cache-dir $(BUILD)/mypy bench
 
+# Each runs even if one before it has missed a limit.
 bench: $(BUILD)/triage
-	python3 -B bench/javacore.py $(BUILD)/triage $(if $(CORPUS),$(CORPUS)/java/liberty-series)
-	python3 -B bench/core.py $(BUILD)/triage
+	@status=0; \
+	python3 -B bench/javacore.py $< $(if $(CORPUS),$(CORPUS)/java/liberty-series) || status=1; \
+	python3 -B bench/text.py $< || status=1; \
+	python3 -B bench/core.py $< || status=1; \
+	python3 -B bench/loops.py $< || status=1; \
+	python3 -B bench/bp.py $< $(ADIOS1)/bin/bprecover $(LARGE_BP) || status=1; \
+	exit $$status
+
+docs: $(BUILD)/triage
+	$(BUILD)/triage rules reference -o docs/reference.md
 
 install: $(BUILD)/triage
 	install -D -m 755 $(BUILD)/triage '$(DESTDIR)$(PREFIX)/bin/triage'

@@ -10,7 +10,10 @@
 #include <strings.h>
 
 #include "analyzers/evidence.h"
+#include "base/clock.h"
 #include "base/hash.h"
+#include "base/speller.h"
+#include "schema/sql_tokens.h"
 
 enum column {
     COLUMN_MESSAGE,
@@ -73,7 +76,8 @@ struct draft {
 struct collector {
     const struct rule *rule;
     struct db *db;
-    struct query *rows;
+    const struct cell *cells; /* of the row in hand */
+    double deadline;
     int columns[COLUMN_COUNT]; /* the query's index for each, or -1 */
     struct arena arena;
     struct buffer scratch;
@@ -96,53 +100,56 @@ static enum column column_named(const char *name)
     return column;
 }
 
-bool findings_reads_column(const char *name)
+struct error *findings_check_columns(const struct rule *rule, const struct rule_result *result)
 {
-    return column_named(name) < COLUMN_COUNT;
+    VECTOR_FOR_EACH (name, result->columns) {
+        if (column_named(*name) < COLUMN_COUNT)
+            continue;
+        struct speller speller = speller_for(slice_of(*name));
+        for (enum column column = 0; column < COLUMN_COUNT; column++)
+            speller_offer(&speller, slice_of(column_names[column]));
+        struct error *warning =
+            error_new("warning: the column '%s' means nothing in a rule, and is ignored", *name);
+        return rule_error_at(rule, sql_find_token(slice_of(rule->text), slice_of(*name)),
+                             speller_suggest(&speller, warning));
+    }
+    return NULL;
 }
 
-static void find_columns(struct collector *collector)
+static void find_columns(struct collector *collector, const struct rule_result *result)
 {
-    sqlite3_stmt *statement = collector->rows->statement;
     for (enum column column = 0; column < COLUMN_COUNT; column++)
         collector->columns[column] = -1;
-    for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        enum column column = column_named(sqlite3_column_name(statement, i));
+    for (int i = 0; i < (int)result->columns.count; i++) {
+        enum column column = column_named(result->columns.items[i]);
         if (column < COLUMN_COUNT)
             collector->columns[column] = i;
     }
 }
 
-static int column_type(const struct collector *collector, enum column column)
+/* An absent column is NULL. */
+static struct cell cell_of(const struct collector *collector, enum column column)
 {
     int index = collector->columns[column];
-    return index < 0 ? SQLITE_NULL : sqlite3_column_type(collector->rows->statement, index);
+    return index < 0 ? (struct cell){SQLITE_NULL} : collector->cells[index];
 }
 
-/* NULL if the column is absent or NULL. */
 static const char *column_text(const struct collector *collector, enum column column)
 {
-    int index = collector->columns[column];
-    return index < 0 ? NULL : query_text(collector->rows, index);
-}
-
-static const char *copy_column(struct collector *collector, enum column column)
-{
-    const char *text = column_text(collector, column);
-    return text ? arena_copy(&collector->arena, slice_of(text)) : NULL;
+    return cell_of(collector, column).text;
 }
 
 /* `sql` gives a dump, a line and an identity for an id. */
 static struct error *read_subject(struct collector *collector, enum column column, const char *sql,
                                   struct subject *subject)
 {
-    int type = column_type(collector, column);
-    if (type == SQLITE_NULL)
+    struct cell cell = cell_of(collector, column);
+    if (cell.type == SQLITE_NULL)
         return NULL;
 
-    int64_t id = query_int(collector->rows, collector->columns[column]);
+    int64_t id = cell.integer;
     CLEANUP(query_close) struct query found = query_open(collector->db, sql, VALUES(as_int(id)));
-    if (type != SQLITE_INTEGER || !query_next(&found)) {
+    if (cell.type != SQLITE_INTEGER || !query_next(&found)) {
         return error_new("the query gave '%s' as %s, and there is no such id",
                          column_text(collector, column), column_names[column]);
     }
@@ -241,9 +248,9 @@ static struct error *take_lead(struct collector *collector, struct draft *draft,
                      &cause));
     draft->caused_by = cause.id;
     draft->lead = *row;
-    draft->message = copy_column(collector, COLUMN_MESSAGE);
-    draft->advice = copy_column(collector, COLUMN_ADVICE);
-    draft->signature = copy_column(collector, COLUMN_SIGNATURE);
+    draft->message = column_text(collector, COLUMN_MESSAGE);
+    draft->advice = column_text(collector, COLUMN_ADVICE);
+    draft->signature = column_text(collector, COLUMN_SIGNATURE);
     return NULL;
 }
 
@@ -256,10 +263,11 @@ static struct error *add_row(struct collector *collector)
     struct row row = {0};
     TRY(read_subjects(collector, &row));
     TRY(read_grades(collector, &row));
-    if (column_type(collector, COLUMN_EVIDENCE) == SQLITE_INTEGER)
-        row.evidence_line = query_int(collector->rows, collector->columns[COLUMN_EVIDENCE]);
+    struct cell evidence = cell_of(collector, COLUMN_EVIDENCE);
+    if (evidence.type == SQLITE_INTEGER)
+        row.evidence_line = evidence.integer;
     else
-        row.evidence = copy_column(collector, COLUMN_EVIDENCE);
+        row.evidence = evidence.text;
 
     uint64_t key = row_key(collector, &row);
     struct draft *draft = map_get(&collector->by_key, key);
@@ -273,9 +281,23 @@ static struct error *add_row(struct collector *collector)
                                                            : NULL;
 }
 
+/* A few rows can hold any number of citations, and each costs us a search. */
+static bool is_in_time(struct collector *collector)
+{
+    const struct rule *rule = collector->rule;
+    if (!collector->db->error && !rule->is_built_in && clock_seconds() > collector->deadline) {
+        collector->db->error =
+            error_new("the findings of the rule '%s' were stopped at its time limit of %g s",
+                      rule->id, rule->budget.seconds);
+    }
+    return !collector->db->error;
+}
+
 static void store_citation(struct collector *collector, int64_t finding_id,
                            struct citation citation, const char *text)
 {
+    if (!is_in_time(collector))
+        return;
     const int64_t place[] = {finding_id, citation.dump_id, citation.line};
     uint64_t key = hash_slice(0, (struct slice){(const char *)place, sizeof(place)});
     key = hash_slice(key, text ? slice_of(text) : citation.meaning);
@@ -364,17 +386,20 @@ static void store_finding(struct collector *collector, const struct draft *draft
     }
 }
 
-struct error *findings_collect(const struct rule *rule, struct query *rows)
+struct error *findings_collect(struct db *db, const struct rule *rule,
+                               const struct rule_result *result)
 {
     CLEANUP(collector_release)
-    struct collector collector = {.rule = rule, .db = rows->db, .rows = rows};
-    find_columns(&collector);
-    while (query_next(rows))
+    struct collector collector = {rule, db, .deadline = clock_seconds() + rule->budget.seconds};
+    find_columns(&collector, result);
+    VECTOR_FOR_EACH (cells, result->rows) {
+        collector.cells = *cells;
         TRY(add_row(&collector));
-    TRY(db_take_error(rows->db));
+    }
+    TRY(db_take_error(db));
 
-    db_begin(rows->db);
+    db_begin(db);
     VECTOR_FOR_EACH (draft, collector.drafts)
         store_finding(&collector, *draft);
-    return db_end(rows->db, NULL);
+    return db_end(db, NULL);
 }

@@ -1,11 +1,12 @@
-/* Turns the rows of a rule's query into findings in the case. */
+/* Turns the rows of a rule's query into findings. docs/rules.md describes the columns. */
 #pragma once
 
-#include "analyzers/rule.h"
-#include "schema/db.h"
+#include "analyzers/evaluation.h"
 
-/* Whether a column with this name means something in a rule's result. */
-bool findings_reads_column(const char *name);
+/* Stores all of the findings, or none. */
+MUST_CHECK struct error *findings_collect(struct db *db, const struct rule *rule,
+                                          const struct rule_result *result);
 
-/* Runs the query to its end, and only then stores what it found. */
-MUST_CHECK struct error *findings_collect(const struct rule *rule, struct query *rows);
+/* Points out a column that means nothing. */
+MUST_CHECK struct error *findings_check_columns(const struct rule *rule,
+                                                const struct rule_result *result);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/speller.h"
 #include "base/utf8.h"
 #include "schema/regex.h"
 
@@ -12,7 +13,7 @@ struct reader {
     struct rule *rule;
     struct slice rest;
     int line;
-    int fault_line; /* of the key being read, whose value may go on over later lines */
+    const char *place; /* what an error would be about */
     unsigned keys_seen;
     bool has_severity;
     bool in_first_block; /* between the first key and the first line that is not one */
@@ -27,17 +28,24 @@ static bool is_word(struct slice text, const char *punctuation)
     return text.size > 0;
 }
 
-static struct error *read_id(struct reader *reader, struct slice value)
+struct error *rule_check_id(struct slice id)
 {
-    struct slice family = value;
+    struct slice family = id;
     struct slice variant;
-    bool has_variant = slice_split(value, ".", &family, &variant);
+    bool has_variant = slice_split(id, ".", &family, &variant);
     if (!is_word(family, "-_") || (has_variant && !is_word(variant, "-_"))) {
         return error_new("expected an id such as 'family' or 'family.variant', made of letters, "
                          "digits, '-' and '_', found '%.*s'",
-                         SLICE_ARGS(value));
+                         SLICE_ARGS(id));
     }
+    return NULL;
+}
+
+static struct error *read_id(struct reader *reader, struct slice value)
+{
+    TRY(rule_check_id(value));
     reader->rule->id = arena_copy(reader->arena, value);
+    reader->rule->id_place = value.data;
     return NULL;
 }
 
@@ -70,9 +78,10 @@ static struct error *read_names(struct reader *reader, struct slice list, const 
 {
     while (list.size > 0) {
         struct slice name = slice_trim(slice_take_until(&list, ","));
+        reader->place = name.data;
         if (!is_word(name, punctuation))
             return error_new("expected names separated by commas, found '%.*s'", SLICE_ARGS(name));
-        struct rule_reference reference = {arena_copy(reader->arena, name), reader->fault_line};
+        struct rule_reference reference = {arena_copy(reader->arena, name), name.data};
         VECTOR_ADD(reader->arena, *names, reference);
     }
     return NULL;
@@ -81,6 +90,11 @@ static struct error *read_names(struct reader *reader, struct slice list, const 
 static struct error *read_applies_to(struct reader *reader, struct slice list)
 {
     return read_names(reader, list, "_", &reader->rule->applies_to);
+}
+
+static struct error *read_looks_for(struct reader *reader, struct slice list)
+{
+    return read_names(reader, list, "_-", &reader->rule->looks_for);
 }
 
 static struct error *read_needs(struct reader *reader, struct slice list)
@@ -104,14 +118,22 @@ static struct error *read_parameter(struct reader *reader, struct slice text)
 
     struct rule_parameter parameter = {arena_copy(reader->arena, name),
                                        arena_copy(reader->arena, slice_trim(value))};
+    parameter.default_value = parameter.value;
     VECTOR_ADD(reader->arena, reader->rule->parameters, parameter);
     return NULL;
 }
 
 static struct error *read_test(struct reader *reader, struct slice name)
 {
-    struct rule_test test = {.name = arena_copy(reader->arena, name), .line = reader->fault_line};
+    struct rule_test test = {arena_copy(reader->arena, name), name.data, reader->line};
     VECTOR_ADD(reader->arena, reader->rule->tests, test);
+    return NULL;
+}
+
+static struct error *read_fixture(struct reader *reader, struct slice path)
+{
+    struct rule_reference fixture = {arena_copy(reader->arena, path), path.data};
+    VECTOR_ADD(reader->arena, VECTOR_LAST(reader->rule->tests)->fixtures, fixture);
     return NULL;
 }
 
@@ -175,11 +197,13 @@ static const struct key {
     {"severity", read_severity, KEY_HEADER | KEY_ONCE},
     {"applies-to", read_applies_to, KEY_HEADER},
     {"needs", read_needs, KEY_HEADER},
+    {"looks-for", read_looks_for, KEY_HEADER},
     {"after", read_after, KEY_HEADER},
     {"param", read_parameter, KEY_HEADER},
     {"advice", read_advice, KEY_HEADER | KEY_ONCE | KEY_WRAPS},
     {"false-positives", read_false_positives, KEY_HEADER | KEY_ONCE | KEY_WRAPS},
     {"test", read_test, 0},
+    {"fixture", read_fixture, KEY_IN_TEST},
     {"expect", read_expect, KEY_IN_TEST},
     {"expect-none", read_expect_none, KEY_IN_TEST | KEY_NO_VALUE},
     {"expect-severity", read_expect_severity, KEY_IN_TEST},
@@ -227,12 +251,24 @@ static struct error *read_key(struct reader *reader, const struct key *key, stru
     reader->keys_seen |= bit;
 
     CLEANUP(buffer_release) struct buffer value = {0};
-    buffer_add_slice(&value, slice_trim(text));
-    if (key->flags & KEY_WRAPS)
+    text = slice_trim(text);
+    reader->place = text.size > 0 ? text.data : reader->place;
+    if (key->flags & KEY_WRAPS) {
+        buffer_add_slice(&value, text);
         add_wrapped_lines(reader, &value);
-    if (value.size == 0 && !(key->flags & KEY_NO_VALUE))
+        text = buffer_slice(&value);
+    }
+    if (text.size == 0 && !(key->flags & KEY_NO_VALUE))
         return error_new("'%s' has no value", key->name);
-    return key->read(reader, buffer_slice(&value));
+    return key->read(reader, text);
+}
+
+static struct speller spell_key(struct slice name)
+{
+    struct speller speller = speller_for(name);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        speller_offer(&speller, slice_of(keys[i].name));
+    return speller;
 }
 
 static struct error *read_comment(struct reader *reader, struct slice comment)
@@ -241,9 +277,10 @@ static struct error *read_comment(struct reader *reader, struct slice comment)
     struct slice value = slice_of("");
     bool has_colon = slice_split(comment, ":", &name, &value);
     name = slice_trim(name);
+    reader->place = name.data;
 
     const struct key *key = find_key(name, has_colon);
-    bool is_past_header = reader->rule->query_line != 0;
+    bool is_past_header = reader->rule->query != NULL;
     if (key && !(is_past_header && (key->flags & KEY_HEADER)))
         return read_key(reader, key, value);
 
@@ -251,8 +288,12 @@ static struct error *read_comment(struct reader *reader, struct slice comment)
     bool looks_like_key = has_colon && is_word(name, "-_") && islower((unsigned char)name.data[0]);
     bool looks_like_expectation =
         reader->rule->tests.count > 0 && is_word(name, "-_") && slice_starts_with(name, "expect");
-    if ((looks_like_key && reader->in_first_block) || looks_like_expectation)
-        return error_new("unknown key '%.*s'", SLICE_ARGS(name));
+    if (looks_like_key || looks_like_expectation) {
+        struct speller speller = spell_key(name);
+        bool is_near_key = !key && speller.distance <= 2 && name.size > strlen("test");
+        if (reader->in_first_block || looks_like_expectation || is_near_key)
+            return speller_suggest(&speller, error_new("unknown key '%.*s'", SLICE_ARGS(name)));
+    }
     reader->in_first_block = false;
     return NULL;
 }
@@ -280,14 +321,16 @@ static struct error *read_test_input(struct reader *reader, struct slice line)
 }
 
 /* What a copy from a web page or a terminal brings along, and would hide a key. */
-static struct error *check_characters(struct slice line)
+static struct error *check_characters(struct reader *reader, struct slice line)
 {
     bool may_be_anything = is_test_input(line);
     for (size_t i = 0; i < line.size; i++) {
         char c = line.data[i];
-        if (c == '\0' || (iscntrl((unsigned char)c) && c != '\t' && !may_be_anything))
+        if (c == '\0' || (iscntrl((unsigned char)c) && c != '\t' && !may_be_anything)) {
+            reader->place = line.data + i;
             return error_new("expected UTF-8 text with LF or CRLF line ends, found the byte 0x%02x",
                              c);
+        }
     }
 
     struct slice key;
@@ -301,24 +344,23 @@ static struct error *read_line(struct reader *reader, struct slice line)
 {
     struct rule *rule = reader->rule;
     line = slice_trim(line);
-    TRY(check_characters(line));
+    reader->place = line.data;
+    TRY(check_characters(reader, line));
     if (is_test_input(line))
         return read_test_input(reader, line);
     if (slice_take_prefix(&line, "--"))
         return read_comment(reader, line);
 
     reader->in_first_block = false;
-    if (line.size > 0 && reader->keys_seen && !rule->query) {
+    if (line.size > 0 && reader->keys_seen && !rule->query)
         rule->query = line.data;
-        rule->query_line = reader->line;
-    }
     return NULL;
 }
 
 static struct error *check_test(const struct rule_test *test)
 {
-    if (test->input_lines.count == 0)
-        return error_new("the test has no input: add '--| ' lines");
+    if (test->input_lines.count == 0 && test->fixtures.count == 0)
+        return error_new("the test has no input: add '--| ' lines or '-- fixture: FILE'");
     if (!test->expects_none && test->expectations.count == 0)
         return error_new("the test expects nothing: add '-- expect: REGEX' or '-- expect-none'");
     if (test->expects_none && test->expectations.count > 0)
@@ -329,7 +371,8 @@ static struct error *check_test(const struct rule_test *test)
 static struct error *check_complete(struct reader *reader)
 {
     const struct rule *rule = reader->rule;
-    reader->fault_line = 1;
+    const char *last_place = reader->place;
+    reader->place = rule->text;
     if (!rule->id)
         return error_new("the header has no '-- rule: ID' line");
     if (!rule->title)
@@ -337,11 +380,11 @@ static struct error *check_complete(struct reader *reader)
     if (!reader->has_severity)
         return error_new("the header has no '-- severity: error|warning|note' line");
 
-    reader->fault_line = reader->line;
-    if (!rule->query_line)
+    reader->place = last_place;
+    if (!rule->query)
         return error_new("expected a query after the header, found none");
     VECTOR_FOR_EACH (test, rule->tests) {
-        reader->fault_line = test->line;
+        reader->place = test->place;
         TRY(check_test(test));
     }
     return NULL;
@@ -350,7 +393,7 @@ static struct error *check_complete(struct reader *reader)
 static struct error *read_lines(struct reader *reader)
 {
     while (reader->rest.size > 0) {
-        reader->fault_line = ++reader->line;
+        reader->line++;
         TRY(read_line(reader, slice_take_until(&reader->rest, "\n")));
     }
     return check_complete(reader);
@@ -363,11 +406,12 @@ struct error *rule_parse(struct arena *arena, const char *path, struct slice tex
     struct rule *parsed = ARENA_NEW(arena, struct rule);
     parsed->path = arena_copy(arena, slice_of(path));
     parsed->text = arena_copy(arena, text);
+    parsed->budget = RULE_DEFAULT_BUDGET;
 
     struct reader reader = {.arena = arena, .rule = parsed, .rest = {parsed->text, text.size}};
     struct error *error = read_lines(&reader);
     if (error)
-        return error_within(error, "%s:%d", path, reader.fault_line);
+        return rule_error_at(parsed, reader.place, error);
     *rule = parsed;
     return NULL;
 }
@@ -389,13 +433,8 @@ struct rule_parameter *rule_find_parameter(const struct rule *rule, struct slice
     return NULL;
 }
 
-int rule_line_at(const struct rule *rule, const char *place)
+struct error *rule_error_at(const struct rule *rule, const char *place, struct error *error)
 {
-    if (!place)
-        return rule->query_line;
-
-    int line = 1;
-    for (const char *c = rule->text; c < place; c++)
-        line += *c == '\n';
-    return line;
+    return error_at(error, (struct written_text){rule->path, rule->text, 1},
+                    place ? place : rule->query);
 }

@@ -11,12 +11,22 @@
 struct rule_parameter {
     const char *name;
     const char *value;
+    const char *default_value;
 };
 
-/* A word in a header's list, with its place for error messages. */
+/* What a rule that is not built in may use. */
+struct rule_budget {
+    double seconds;
+    size_t mebibytes;
+    size_t rows;
+};
+
+#define RULE_DEFAULT_BUDGET ((struct rule_budget){10, 256, 100000})
+
+/* A name or path in a rule's comments, with its place in the text for error messages. */
 struct rule_reference {
     const char *name;
-    int line;
+    const char *place;
 };
 
 typedef VECTOR(struct rule_reference) reference_list;
@@ -30,11 +40,13 @@ struct expectation {
 
 struct rule_test {
     const char *name;
+    const char *place;
     int line;
     bool expects_none;
     VECTOR(struct expectation) expectations;
     bool gives_rows; /* the input is INSERT statements, and not a dump's text */
     VECTOR(struct slice) input_lines;
+    reference_list fixtures;
 };
 
 struct rule {
@@ -42,22 +54,26 @@ struct rule {
     const char *text; /* the whole file, which is also the query's SQL */
     bool is_built_in;
     bool is_disabled;
+    bool is_standing; /* from the user's own directory, so that one on the command line replaces it
+                       */
+    struct rule_budget budget;
 
     const char *id;
+    const char *id_place;
     const char *title;
     enum severity severity;
     const char *advice;
     const char *false_positives;
     const char *query; /* where it starts in `text` */
-    int query_line;
     reference_list applies_to;
     reference_list needs;
+    reference_list looks_for;
     reference_list after;
     VECTOR(struct rule_parameter) parameters;
     VECTOR(struct rule_test) tests;
 };
 
-/* The rule lives in the arena. An error starts with "path:line: ". */
+/* The rule lives in the arena. An error starts with "path:line:column: ". */
 MUST_CHECK struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
                                     struct rule **rule);
 
@@ -66,5 +82,9 @@ bool rule_matches(const struct rule *rule, struct slice name);
 
 struct rule_parameter *rule_find_parameter(const struct rule *rule, struct slice name);
 
-/* The line of a place in the rule's text. NULL gives the query's first line. */
-int rule_line_at(const struct rule *rule, const char *place);
+/* Places an error in the rule's text. NULL is the start of the query. */
+MUST_CHECK struct error *rule_error_at(const struct rule *rule, const char *place,
+                                       struct error *error);
+
+/* Whether this can be a rule's id. */
+MUST_CHECK struct error *rule_check_id(struct slice id);

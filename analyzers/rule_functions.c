@@ -48,14 +48,22 @@ static void sql_thread_label(sqlite3_context *context, UNUSED int count, sqlite3
 {
     look_up(
         context,
-        "SELECT CASE WHEN name IS NULL AND dump_id IN native_dumps"
+        "SELECT CASE WHEN name IS NULL AND is_native AND native_id"
         "              THEN format('thread %d', native_id)"
+        "            WHEN name IS NULL AND is_native"
+        "                 AND EXISTS (SELECT 1 FROM threads WHERE dump_id = own.dump_id"
+        "                                                     AND id <> own.id)"
+        "              THEN format('the thread at line %d', input_line)"
         "            WHEN coalesce(name, '') = ''"
         "              THEN iif(native_id, format('thread 0x%X', native_id), 'an unnamed thread')"
         "            WHEN (dump_id, name) IN shared_names AND coalesce(native_id, address)"
-        "              THEN format('%s (0x%X)', short_name(name), coalesce(native_id, address))"
+        "              THEN format(iif(is_native, '%s (%d)', '%s (0x%X)'), short_name(name),"
+        "                          coalesce(native_id, address))"
+        "            WHEN (dump_id, name) IN shared_names AND is_native"
+        "              THEN format('%s (line %d)', short_name(name), input_line)"
         "            ELSE short_name(name) END"
-        " FROM threads WHERE id = ?",
+        " FROM (SELECT *, dump_id IN native_stack_dumps AS is_native FROM threads WHERE id = ?)"
+        "  AS own",
         arguments[0]);
 }
 
@@ -80,6 +88,8 @@ static void sql_api_name(sqlite3_context *context, int count, sqlite3_value **ar
     struct slice name = function_text(arguments[0]);
     slice_take_prefix(&name, "__GI_");
     slice_take_prefix(&name, "__libc_");
+    if (slice_starts_with(name, "__pthread_"))
+        slice_take_prefix(&name, "__");
     function_return_text(context, name);
 }
 
@@ -120,13 +130,17 @@ static void sql_shared_frames(sqlite3_context *context, int count, sqlite3_value
 void rule_functions_register(struct db *db)
 {
     static const struct sql_function functions[] = {
-        {"cite", 2, sql_cite},
+        {"cite", 2, sql_cite, "dump_id, line [, meaning]",
+         "A piece of evidence for a rule's `evidence` column; nothing if the line is NULL"},
         {"cite", 3, sql_cite},
-        {"cite_offset", 3, sql_cite_offset},
-        {"thread_label", 1, sql_thread_label},
-        {"lock_label", 1, sql_lock_label},
-        {"api_name", 1, sql_api_name},
-        {"shared_frames", 2, sql_shared_frames},
+        {"cite_offset", 3, sql_cite_offset, "dump_id, offset, meaning",
+         "The same, at a byte offset"},
+        {"thread_label", 1, sql_thread_label, "thread_id",
+         "A name to put in a message, even for a thread that has none"},
+        {"lock_label", 1, sql_lock_label, "lock_id", "The same for a lock"},
+        {"api_name", 1, sql_api_name, "function", "`malloc` for `__GI___libc_malloc`"},
+        {"shared_frames", 2, sql_shared_frames, "stack_id, stack_id",
+         "How many outermost frames two stacks share"},
     };
     functions_add(db, functions, COUNT_OF(functions));
 }

@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/speller.h"
 
 extern const struct embedded_file rule_files[];
 
@@ -30,26 +31,44 @@ struct error *rule_set_add_built_in(struct rule_set *set)
     return NULL;
 }
 
-struct error *rule_set_add_file(struct rule_set *set, const char *path)
+struct error *rule_set_add_file(struct rule_set *set, const char *path, bool is_standing)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
     struct rule *rule;
     TRY(file_read(path, MAX_RULE_FILE_SIZE, &text));
     TRY(rule_parse(&set->arena, path, buffer_slice(&text), &rule));
+    rule->is_standing = is_standing;
 
     VECTOR_FOR_EACH (entry, set->rules) {
         const struct rule *other = *entry;
         if (strcmp(other->id, rule->id) != 0)
             continue;
-        if (!other->is_built_in && strcmp(other->text, rule->text) != 0) {
-            return error_new("%s:%d: the rule '%s' is already defined in %s", path,
-                             rule_line_at(rule, strstr(rule->text, "rule:")), rule->id,
-                             other->path);
+        if (!other->is_built_in && other->is_standing == is_standing &&
+            strcmp(other->text, rule->text) != 0) {
+            return rule_error_at(
+                rule, rule->id_place,
+                error_new("the rule '%s' is already defined in %s", rule->id, other->path));
         }
         *entry = rule;
         return NULL;
     }
     VECTOR_ADD(&set->arena, set->rules, rule);
+    return NULL;
+}
+
+struct error *rule_set_add_names(struct rule_set *set, const char *path)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    TRY(file_read(path, MAX_RULE_FILE_SIZE, &text));
+    return name_lists_parse(&set->names, &set->arena, path, buffer_slice(&text));
+}
+
+struct rule *rule_set_find(const struct rule_set *set, const char *id)
+{
+    VECTOR_FOR_EACH (rule, set->rules) {
+        if (strcmp((*rule)->id, id) == 0)
+            return *rule;
+    }
     return NULL;
 }
 
@@ -59,7 +78,16 @@ struct error *rule_set_check_name(const struct rule_set *set, struct slice name)
         if (rule_matches(*rule, name))
             return NULL;
     }
-    return error_new("there is no rule '%.*s'; see 'triage rules list'", SLICE_ARGS(name));
+
+    struct speller speller = speller_for(name);
+    VECTOR_FOR_EACH (rule, set->rules) {
+        struct slice id = slice_of((*rule)->id);
+        speller_offer(&speller, slice_take_until(&id, "."));
+        speller_offer(&speller, slice_of((*rule)->id));
+    }
+    struct error *error = error_new("there is no rule '%.*s'", SLICE_ARGS(name));
+    return speller.best[0] ? speller_suggest(&speller, error)
+                           : error_remark(error, "see 'triage rules list'");
 }
 
 struct error *rule_set_disable(struct rule_set *set, const char *name)
@@ -129,11 +157,12 @@ static void move_rule(struct rule_set *set, size_t from, size_t to)
     rules[to] = moved;
 }
 
-static struct error *remove_rule(struct rule_set *set, size_t index, int line, struct error *why)
+static struct error *remove_rule(struct rule_set *set, size_t index, const char *place,
+                                 struct error *why)
 {
-    const char *path = set->rules.items[index]->path;
+    const struct rule *rule = set->rules.items[index];
     move_rule(set, index, --set->rules.count);
-    return error_within(why, "%s:%d", path, line);
+    return rule_error_at(rule, place, why);
 }
 
 struct error *rule_set_order(struct rule_set *set)
@@ -146,7 +175,7 @@ struct error *rule_set_order(struct rule_set *set)
         VECTOR_FOR_EACH (name, set->rules.items[i]->after) {
             struct error *unknown = rule_set_check_name(set, slice_of(name->name));
             if (unknown)
-                return remove_rule(set, i, name->line, unknown);
+                return remove_rule(set, i, name->place, unknown);
         }
     }
 
@@ -155,7 +184,7 @@ struct error *rule_set_order(struct rule_set *set)
         for (size_t steps = 0, earlier; (earlier = find_forerunner(set, placed, next)) < count;) {
             next = earlier;
             if (++steps > count && !set->rules.items[next]->is_built_in) {
-                return remove_rule(set, next, set->rules.items[next]->after.items[0].line,
+                return remove_rule(set, next, set->rules.items[next]->after.items[0].place,
                                    error_new("the rules' 'after' lines form a circle"));
             }
         }

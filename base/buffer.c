@@ -37,19 +37,12 @@ void buffer_truncate(struct buffer *buffer, size_t size)
     buffer->data[size] = '\0';
 }
 
-/* Lengthens the text by `count` bytes, which the caller fills in. */
-static char *extend(struct buffer *buffer, size_t count)
+void buffer_grow(struct buffer *buffer, size_t count)
 {
-    if (count >= buffer->capacity - buffer->size) {
-        if (count > SIZE_MAX / 4 - buffer->size)
-            memory_exhausted();
-        buffer->capacity = 2 * (buffer->size + count) + 64;
-        buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
-    }
-    char *room = buffer->data + buffer->size;
-    buffer->size += count;
-    buffer->data[buffer->size] = '\0';
-    return room;
+    if (count > SIZE_MAX / 4 - buffer->size)
+        memory_exhausted();
+    buffer->capacity = 2 * (buffer->size + count) + 64;
+    buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 }
 
 void buffer_add(struct buffer *buffer, const char *text)
@@ -60,12 +53,12 @@ void buffer_add(struct buffer *buffer, const char *text)
 void buffer_add_slice(struct buffer *buffer, struct slice text)
 {
     if (text.size > 0)
-        memcpy(extend(buffer, text.size), text.data, text.size);
+        memcpy(buffer_extend(buffer, text.size), text.data, text.size);
 }
 
 void buffer_add_char(struct buffer *buffer, char c)
 {
-    *extend(buffer, 1) = c;
+    *buffer_extend(buffer, 1) = c;
 }
 
 /* By hand, because a large table is mostly numbers. */
@@ -85,7 +78,7 @@ void buffer_add_integer(struct buffer *buffer, int64_t number)
 
 void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
 {
-    memset(extend(buffer, count), c, count);
+    memset(buffer_extend(buffer, count), c, count);
 }
 
 void buffer_add_format(struct buffer *buffer, const char *format, ...)

@@ -23,6 +23,20 @@ struct slice buffer_slice(const struct buffer *buffer);
 
 void buffer_truncate(struct buffer *buffer, size_t size);
 
+/* The slow half of buffer_extend(). */
+void buffer_grow(struct buffer *buffer, size_t count);
+
+/* Lengthens the text by `count` bytes, which the caller fills in. */
+static inline char *buffer_extend(struct buffer *buffer, size_t count)
+{
+    if (count >= buffer->capacity - buffer->size)
+        buffer_grow(buffer, count);
+    char *room = buffer->data + buffer->size;
+    buffer->size += count;
+    room[count] = '\0';
+    return room;
+}
+
 void buffer_add(struct buffer *buffer, const char *text);
 void buffer_add_slice(struct buffer *buffer, struct slice text);
 void buffer_add_char(struct buffer *buffer, char c);

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <endian.h>
+
 #include "base/slice.h"
 
 struct cursor {
@@ -14,9 +16,31 @@ struct cursor {
 
 struct cursor cursor_at(struct slice bytes, uint64_t offset, bool is_big_endian);
 
+/* These are inline so that a size which is known when compiling costs one load. */
+static inline uint64_t number_at(const char *bytes, size_t size, bool is_big_endian)
+{
+    uint64_t number = 0;
+    memcpy(&number, bytes, size);
+    return is_big_endian ? be64toh(number) >> (64 - 8 * size) % 64 : le64toh(number);
+}
+
+static inline struct slice cursor_bytes(struct cursor *cursor, uint64_t size)
+{
+    if (size > cursor->rest.size || cursor->has_failed) {
+        cursor->has_failed = true;
+        return slice_first(cursor->rest, 0);
+    }
+    struct slice bytes = {cursor->rest.data, size};
+    cursor->rest = slice_from(cursor->rest, size);
+    return bytes;
+}
+
 /* An unsigned number of 1 to 8 bytes. */
-uint64_t cursor_number(struct cursor *cursor, size_t size);
-struct slice cursor_bytes(struct cursor *cursor, uint64_t size);
+static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
+{
+    struct slice bytes = cursor_bytes(cursor, size);
+    return cursor->has_failed ? 0 : number_at(bytes.data, size, cursor->is_big_endian);
+}
 
 /* The text up to a NUL, which is consumed. */
 struct slice cursor_string(struct cursor *cursor);

@@ -51,6 +51,13 @@ struct error *error_from_errno(const char *format, ...)
     return error;
 }
 
+static struct error *reword(struct error *error, struct buffer *message)
+{
+    free(error->message);
+    error->message = buffer_detach(message);
+    return error;
+}
+
 struct error *error_within(struct error *error, const char *format, ...)
 {
     if (!error)
@@ -58,10 +65,47 @@ struct error *error_within(struct error *error, const char *format, ...)
 
     va_list arguments;
     va_start(arguments, format);
-    struct error *outer = make_error(error->kind, error->message, format, arguments);
+    struct buffer message = {0};
+    buffer_add_vformat(&message, format, arguments);
     va_end(arguments);
-    error_free(error);
-    return outer;
+    buffer_add_format(&message, ": %s", error->message);
+    return reword(error, &message);
+}
+
+struct error *error_remark(struct error *error, const char *format, ...)
+{
+    struct buffer message = {0};
+    buffer_add_format(&message, "%s; ", error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_add_vformat(&message, format, arguments);
+    va_end(arguments);
+    return reword(error, &message);
+}
+
+struct error *error_at(struct error *error, struct written_text text, const char *place)
+{
+    if (!error)
+        return NULL;
+
+    const char *line = text.start;
+    size_t column = 1;
+    error->line = text.first_line;
+    for (const char *c = text.start; c < place; c++) {
+        bool continues_character = (*c & 0xc0) == 0x80;
+        column = *c == '\n' ? 1 : column + !continues_character;
+        error->line += *c == '\n';
+        line = *c == '\n' ? c + 1 : line;
+    }
+
+    struct buffer excerpt = {0};
+    buffer_add_slice(&excerpt, slice_trim_end((struct slice){line, strcspn(line, "\n")}));
+    free(error->excerpt);
+    error->excerpt = buffer_detach(&excerpt);
+    error->excerpt_offset = (size_t)(place - line);
+    if (text.path)
+        return error_within(error, "%s:%d:%zu", text.path, error->line, column);
+    return error;
 }
 
 void error_free(struct error *error)
@@ -69,5 +113,6 @@ void error_free(struct error *error)
     if (!error)
         return;
     free(error->message);
+    free(error->excerpt);
     free(error);
 }

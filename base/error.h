@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/attributes.h"
 
 enum error_kind {
@@ -14,6 +16,11 @@ enum error_kind {
 struct error {
     enum error_kind kind;
     char *message;
+
+    /* The line that is wrong, for an error in a text. Otherwise NULL. */
+    char *excerpt;
+    size_t excerpt_offset; /* of the fault, in that */
+    int line;
 };
 
 MUST_CHECK struct error *error_new(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -25,6 +32,20 @@ MUST_CHECK struct error *error_from_errno(const char *format, ...) PRINTF_LIKE(1
 /* Puts context and ": " before the message. Passes NULL through. */
 MUST_CHECK struct error *error_within(struct error *error, const char *format, ...)
     PRINTF_LIKE(2, 3);
+
+/* Puts "; " and a remark after the message. */
+MUST_CHECK struct error *error_remark(struct error *error, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+
+/* A text that people write, such as a rule file, or a statement somewhere in a script. */
+struct written_text {
+    const char *path; /* NULL for one that was typed */
+    const char *start;
+    int first_line;
+};
+
+/* Puts "path:line:column: " before the message, and keeps the line. Passes NULL through. */
+MUST_CHECK struct error *error_at(struct error *error, struct written_text text, const char *place);
 
 void error_free(struct error *error);
 

@@ -29,6 +29,23 @@ bool file_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool file_is_inside(const char *path, const char *directory)
+{
+    CLEANUP(buffer_release) struct buffer parent = {0};
+    buffer_add_format(&parent, "%.*s.", (int)(basename(path) - path), path);
+    CLEANUP(string_free) char *place = realpath(access(path, F_OK) == 0 ? path : parent.data, NULL);
+    struct stat wanted, status;
+    if (!place || stat(directory, &wanted) != 0 || !S_ISDIR(wanted.st_mode))
+        return false;
+
+    for (char *end = place + strlen(place); end; end = strrchr(place, '/')) {
+        *end = '\0';
+        if (stat(place, &status) == 0 && file_is_same(&status, &wanted))
+            return true;
+    }
+    return false;
+}
+
 struct error *file_read(const char *path, size_t max_size, struct buffer *contents)
 {
     CLEANUP(descriptor_close) int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -66,12 +83,36 @@ static mode_t default_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
-static bool rename_without_replacing(const char *from, const char *to)
+int file_open_nameless(const char *directory)
+{
+    int descriptor = open(directory, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (descriptor >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return descriptor;
+
+    /* NFS and Lustre lack the flag. A signal waits until the name is gone. */
+    CLEANUP(buffer_release) struct buffer path = {0};
+    buffer_add_format(&path, "%s/triage.XXXXXX", directory);
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    descriptor = mkostemp(path.data, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path.data);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return descriptor;
+}
+
+bool file_move(const char *from, const char *to)
 {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
         return true;
-    /* NFS lacks the flag, but has hard links. */
-    return errno == EINVAL && link(from, to) == 0 && unlink(from) == 0;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+
+    /* NFS and Lustre lack the flag. A directory can replace only one that is empty. */
+    if (file_is_directory(from))
+        return rename(from, to) == 0;
+    return link(from, to) == 0 && unlink(from) == 0;
 }
 
 /* Fills a temporary file beside `path` and moves it there. On failure errno says why. */
@@ -86,7 +127,7 @@ static bool publish(char *temporary, const char *path, struct slice contents, mo
     (void)fchmod(descriptor, mode);
     bool done = descriptor_write_all(descriptor, contents) && fsync(descriptor) == 0;
     if (done)
-        done = replace ? rename(temporary, path) == 0 : rename_without_replacing(temporary, path);
+        done = replace ? rename(temporary, path) == 0 : file_move(temporary, path);
 
     int cause = errno;
     close(descriptor);

@@ -15,6 +15,15 @@ bool descriptor_write_all(int descriptor, struct slice contents);
 bool file_is_same(const struct stat *a, const struct stat *b);
 bool file_is_directory(const char *path);
 
+/* Whether a file of this name, which need not exist, would be somewhere under that directory. */
+bool file_is_inside(const char *path, const char *directory);
+
+/* A private file in that directory that has no name, or -1, and then errno says why. */
+int file_open_nameless(const char *directory);
+
+/* Moves a file or directory, and fails if the new name is taken. On failure errno says why. */
+bool file_move(const char *from, const char *to);
+
 MUST_CHECK struct error *file_read(const char *path, size_t max_size, struct buffer *contents);
 
 /* Makes a file with these contents, and fails if the name is taken. */

@@ -6,3 +6,9 @@
 /* Pass one result as the next seed to hash several values together. */
 uint64_t hash_slice(uint64_t seed, struct slice text);
 uint64_t hash_number(uint64_t seed, uint64_t number);
+
+/* As a positive integer that JSON readers, which use doubles, keep exactly. */
+static inline int64_t hash_as_id(uint64_t hash)
+{
+    return (int64_t)(hash >> 11);
+}

@@ -1,7 +1,7 @@
 /*
- * Runs work in a child process, so that a library that crashes or loops on a damaged file takes
- * only the child with it. The result is built in memory that both processes share, at the same
- * address, so it is handed back without being copied.
+ * Runs work in a child process, so that a library that crashes or loops on a damaged file, or on a
+ * stranger's query, takes only the child with it. The result is built in memory that both processes
+ * share, at the same address, so it is handed back without being copied.
  */
 #pragma once
 
@@ -15,9 +15,17 @@ struct isolation {
     bool has_died; /* the error is that the child crashed or ran out of time */
 };
 
+struct isolation_limits {
+    const char *subject;  /* for messages: "the reader" */
+    double seconds;       /* on the clock */
+    unsigned cpu_seconds; /* 0 for no limit of its own */
+    size_t mebibytes;     /* beyond what we have already, and again for the result; 0 for any */
+};
+
 /* All that `result` points to must be in `shared`, or be a constant. */
 typedef struct error *isolated_work(void *context, struct arena *shared, void **result);
 
 MUST_CHECK struct error *isolation_run(struct isolation *isolation, isolated_work *work,
-                                       void *context, unsigned cpu_seconds, void **result);
+                                       void *context, struct isolation_limits limits,
+                                       void **result);
 void isolation_release(struct isolation *isolation);

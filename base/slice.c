@@ -20,6 +20,12 @@ struct slice slice_trim(struct slice text)
     return trim_start(slice_trim_end(text));
 }
 
+bool slice_is_zeros(struct slice bytes)
+{
+    return bytes.size == 0 ||
+           (bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
+}
+
 bool slice_contains(struct slice text, const char *needle)
 {
     return slice_split(text, needle, NULL, NULL);
@@ -72,23 +78,6 @@ struct slice slice_base_name(struct slice path)
     slice_split_last(path, "/", NULL, &path);
     slice_split_last(path, "\\", NULL, &path);
     return path;
-}
-
-bool slice_take_prefix(struct slice *text, const char *prefix)
-{
-    if (!slice_starts_with(*text, prefix))
-        return false;
-    *text = slice_from(*text, strlen(prefix));
-    return true;
-}
-
-bool slice_drop_suffix(struct slice *text, const char *suffix)
-{
-    size_t size = strlen(suffix);
-    if (size > text->size || !slice_equals(slice_from(*text, text->size - size), suffix))
-        return false;
-    text->size -= size;
-    return true;
 }
 
 struct slice slice_take_word(struct slice *text)

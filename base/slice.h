@@ -53,6 +53,8 @@ static inline bool slice_equals(struct slice text, const char *other)
 struct slice slice_trim(struct slice text);
 struct slice slice_trim_end(struct slice text);
 
+bool slice_is_zeros(struct slice bytes);
+
 bool slice_contains(struct slice text, const char *needle);
 
 /* Cut around the first or last separator. Either result may be NULL. */
@@ -64,8 +66,22 @@ bool slice_split_last(struct slice text, const char *separator, struct slice *be
 /* The last part of a Unix or Windows path. */
 struct slice slice_base_name(struct slice path);
 
-bool slice_take_prefix(struct slice *text, const char *prefix);
-bool slice_drop_suffix(struct slice *text, const char *suffix);
+static inline bool slice_take_prefix(struct slice *text, const char *prefix)
+{
+    if (!slice_starts_with(*text, prefix))
+        return false;
+    *text = slice_from(*text, strlen(prefix));
+    return true;
+}
+
+static inline bool slice_drop_suffix(struct slice *text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    if (size > text->size || !slice_equals(slice_from(*text, text->size - size), suffix))
+        return false;
+    text->size -= size;
+    return true;
+}
 
 /* The text up to the next blank. Blanks on both sides of it are consumed. */
 struct slice slice_take_word(struct slice *text);

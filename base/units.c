@@ -1,5 +1,6 @@
 #include "base/units.h"
 
+#include <ctype.h>
 #include <math.h>
 
 static double add_sign(struct buffer *out, double amount)
@@ -47,4 +48,26 @@ void units_add_size(struct buffer *out, double bytes)
     }
     int decimals = unit > 0 && bytes < 10 ? 1 : 0;
     buffer_add_format(out, "%.*f %s", decimals, bytes, units[unit]);
+}
+
+bool units_parse_size(struct slice text, uint64_t *bytes)
+{
+    static const char prefixes[] = "KMGTP";
+
+    double number;
+    if (!slice_take_real(&text, &number))
+        return false;
+    text = slice_trim(text);
+    const char *prefix =
+        text.size > 0 ? strchr(prefixes, toupper((unsigned char)*text.data)) : NULL;
+    if (prefix && *prefix) {
+        number *= (double)((uint64_t)1 << 10 * (prefix - prefixes + 1));
+        text = slice_from(text, 1);
+        slice_take_prefix(&text, "i");
+    }
+    slice_take_prefix(&text, "B");
+    if (text.size > 0 || number >= (double)INT64_MAX)
+        return false;
+    *bytes = (uint64_t)number;
+    return true;
 }

@@ -8,3 +8,6 @@ void units_add_duration(struct buffer *out, double seconds);
 
 /* "512 bytes", "1.5 KiB", "250 MiB". */
 void units_add_size(struct buffer *out, double bytes);
+
+/* Bytes, as "4096", "64K", "1.5GiB" or "2 GB". Every unit is a power of 1024. */
+bool units_parse_size(struct slice text, uint64_t *bytes);

@@ -75,3 +75,20 @@ struct slice utf8_first(struct slice text, size_t count)
         utf8_take(&rest);
     return slice_first(text, text.size - rest.size);
 }
+
+void utf8_add(struct buffer *out, uint32_t character)
+{
+    static const uint32_t limits[] = {0x80, 0x800, 0x10000, 0x110000};
+    static const uint32_t marks[] = {0, 0xc0, 0xe0, 0xf0};
+
+    unsigned tail = 0;
+    while (tail < UTF8_MAX_SIZE && character >= limits[tail])
+        tail++;
+    if (tail == UTF8_MAX_SIZE || character == 0 || (character >= 0xd800 && character < 0xe000)) {
+        buffer_add(out, UTF8_REPLACEMENT);
+        return;
+    }
+    buffer_add_char(out, (char)(marks[tail] | character >> 6 * tail));
+    while (tail-- > 0)
+        buffer_add_char(out, (char)(0x80 | (character >> 6 * tail & 0x3f)));
+}

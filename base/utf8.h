@@ -1,7 +1,7 @@
 /* Reading UTF-8 that may be invalid. */
 #pragma once
 
-#include "base/slice.h"
+#include "base/buffer.h"
 
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 #define UTF8_NO_BREAK_SPACE "\xc2\xa0"
@@ -20,3 +20,6 @@ bool utf8_is_clean(struct slice text);
 
 /* The first `count` characters. */
 struct slice utf8_first(struct slice text, size_t count);
+
+/* NUL, and a number that is no character, give U+FFFD. */
+void utf8_add(struct buffer *out, uint32_t character);

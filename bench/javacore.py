@@ -1,4 +1,5 @@
 """Times a whole diagnosis against grep on the same files, and checks that it scales.
+Then times the shell on a saved case of those files.
 
 usage: javacore.py TRIAGE [DIRECTORY]
 
@@ -6,14 +7,17 @@ DIRECTORY holds a series of javacores. Without one, a synthetic series is used.
 """
 
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import synthetic
-from timing import check, measure
+from timing import check, measure, run
 
+FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
 ROUNDS = 15
 SCALE = 10
 MAX_TIMES_GREP = 8.0
@@ -61,6 +65,37 @@ def benchmark(triage: str, series: Path, multiplied: Path) -> bool:
     ])
 
 
+def benchmark_shell(triage: str, series: Path, scratch: Path) -> bool:
+    """Each run opens the saved case, and runs one command."""
+    case, rule = scratch / "saved.case", scratch / "rule.sql"
+    inputs = [str(series), f"{FIXTURES}/deadlock.txt"]  # so that there is a finding to show
+    subprocess.run([triage, "--db", case, *inputs], stdout=subprocess.DEVNULL)
+    subprocess.run([triage, "rules", "new", rule], stdout=subprocess.DEVNULL, check=True)
+    query = "SELECT name FROM threads ORDER BY state IS NOT 'blocked', name IS NULL, -id LIMIT 1"
+    thread = subprocess.check_output([triage, "query", "--format", "list", query, case], text=True)
+    name = thread.splitlines()[-1]
+    commands = [".findings", ".finding 1", ".threads", f".thread {name}", ".locks", f".why {name}",
+                ".stacks", ".top", ".diff 1 11", ".schema", f".rules {rule}",
+                f".open {FIXTURES}/crash.txt", f".save {scratch}/new.case",
+                f"SELECT id FROM threads WHERE name = '{name}';\n.rule {scratch}/new"]
+
+    seconds: list[list[float]] = [[] for _ in range(len(commands) + 1)]
+    for _ in range(ROUNDS):
+        seconds[0].append(run([triage, *inputs]).seconds)
+        for command, runs in zip(commands, seconds[1:]):
+            start = time.perf_counter()
+            subprocess.run([triage, "shell", case], input=command, text=True, check=True,
+                           stdout=subprocess.PIPE)
+            runs.append(time.perf_counter() - start)
+            for made in scratch.glob("new.*"):
+                made.unlink()
+
+    afresh, *medians = [statistics.median(runs) for runs in seconds]
+    print(f"the shell on a saved case, as a share of diagnosing afresh ({afresh * 1e3:.0f} ms)")
+    return all([check(command.splitlines()[-1].split()[0], 100 * median / afresh, "at most", 100)
+                for command, median in zip(commands, medians)])
+
+
 def main() -> int:
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
@@ -71,7 +106,9 @@ def main() -> int:
             print("No corpus was given, so the input is synthetic.")
             series = Path(made)
             synthetic.write_series(series)
-        return 0 if benchmark(sys.argv[1], series, Path(multiplied)) else 1
+        results = [benchmark(sys.argv[1], series, Path(multiplied)),
+                   benchmark_shell(sys.argv[1], series, Path(multiplied))]
+        return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

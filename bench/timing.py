@@ -1,5 +1,6 @@
 """Runs commands in turn, and checks figures against their limits."""
 
+import contextlib
 import os
 import statistics
 import subprocess
@@ -38,15 +39,26 @@ def measure(commands: list[list[str]], count: int) -> list[Run]:
     ]
 
 
+def children(pid: int) -> list[int]:
+    """Not every kernel has /proc/PID/task/PID/children, so each later process is asked."""
+    found = []
+    for name in os.listdir("/proc"):
+        if name.isdigit() and int(name) > pid:
+            with contextlib.suppress(OSError):
+                after_name = Path("/proc", name, "stat").read_text().rpartition(")")[2]
+                if int(after_name.split()[1]) == pid:
+                    found.append(int(name))
+    return found
+
+
 def anonymous_kilobytes(pid: int) -> int:
     """Of a process and its children. Pages of mapped files are left out."""
     try:
         status = Path(f"/proc/{pid}/status").read_text().splitlines()
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     except OSError:
         return 0
     own = sum(int(line.split()[1]) for line in status if line.startswith(("RssAnon", "RssShmem")))
-    return own + sum(anonymous_kilobytes(int(child)) for child in children)
+    return own + sum(anonymous_kilobytes(child) for child in children(pid))
 
 
 def peak_heap_megabytes(command: list[str]) -> float:
@@ -54,6 +66,8 @@ def peak_heap_megabytes(command: list[str]) -> float:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, anonymous_kilobytes(process.pid))
+    if peak == 0:
+        sys.exit(f"the heap of {command[0]} could not be read from /proc")
     return peak * 1024 / 1e6
 
 

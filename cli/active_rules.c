@@ -4,16 +4,23 @@
 
 #include "analyzers/engine.h"
 #include "base/file.h"
-#include "base/memory.h"
+#include "cli/home.h"
 #include "cli/output.h"
 
 struct loader {
     struct rule_set *rules;
     const struct options *options;
     size_t file_count;
+    bool is_standing;
     bool had_trouble;
     struct error *refusal;
 };
+
+static bool has_ending(const char *path, const char *ending)
+{
+    struct slice name = slice_of(path);
+    return slice_drop_suffix(&name, ending);
+}
 
 static void load_file(struct loader *loader, const char *path)
 {
@@ -22,16 +29,17 @@ static void load_file(struct loader *loader, const char *path)
         loader->refusal =
             error_new("%s: %s names a rule file, which is left untouched", path, option);
     loader->file_count++;
-    loader->had_trouble |= terminal_complain(rule_set_add_file(loader->rules, path));
+    loader->had_trouble |= terminal_complain(
+        has_ending(path, ".names") ? rule_set_add_names(loader->rules, path)
+                                   : rule_set_add_file(loader->rules, path, loader->is_standing));
 }
 
 static void visit_file(void *context, const char *path, struct error *error)
 {
     struct loader *loader = context;
-    struct slice name = slice_of(basename(path));
     if (terminal_complain(error))
         loader->had_trouble = true;
-    else if (!slice_starts_with(name, ".") && slice_drop_suffix(&name, ".sql"))
+    else if (basename(path)[0] != '.' && (has_ending(path, ".sql") || has_ending(path, ".names")))
         load_file(loader, path);
 }
 
@@ -45,7 +53,7 @@ static void load_path(struct loader *loader, const char *path)
     size_t count_before = loader->file_count;
     file_walk(path, visit_file, loader);
     if (loader->file_count == count_before) {
-        terminal_say("%s: the directory holds no .sql file", path);
+        terminal_say("%s: the directory holds no .sql or .names file", path);
         loader->had_trouble = true;
     }
 }
@@ -55,13 +63,20 @@ struct error *active_rules_load(struct rule_set *rules, const struct options *op
 {
     TRY(rule_set_add_built_in(rules));
 
-    struct loader loader = {.rules = rules, .options = options};
+    struct loader loader = {.rules = rules, .options = options, .is_standing = true};
+    const char *own =
+        options->given & OPTION_NO_USER_RULES ? NULL : home_rules_directory(&rules->arena);
+    if (own && file_is_directory(own))
+        file_walk(own, visit_file, &loader);
+    loader.is_standing = false;
     VECTOR_FOR_EACH (path, options->rule_paths)
         load_path(&loader, *path);
     while (terminal_complain(rule_set_order(rules)))
         loader.had_trouble = true;
     *had_trouble |= loader.had_trouble;
     TRY(loader.refusal);
+    VECTOR_FOR_EACH (rule, rules->rules)
+        (*rule)->budget = options->budget;
 
     VECTOR_FOR_EACH (name, options->disabled_rules)
         TRY(error_within(rule_set_disable(rules, *name), "--disable"));
@@ -72,12 +87,8 @@ struct error *active_rules_load(struct rule_set *rules, const struct options *op
 
 bool active_rules_run(struct db *db, const struct rule *rule)
 {
-    CLEANUP(string_free)
-    char *column =
-        rule->is_built_in || rule->is_disabled ? NULL : engine_find_ignored_column(db, rule);
-    if (column) {
-        terminal_say("%s:%d: warning: the column '%s' means nothing in a rule, and is ignored",
-                     rule->path, rule->query_line, column);
-    }
-    return !terminal_complain(engine_run_rule(db, rule));
+    struct error *warning = NULL;
+    struct error *error = engine_run_rule(db, rule, rule->is_built_in ? NULL : &warning);
+    terminal_complain(warning);
+    return !terminal_complain(error);
 }

@@ -1,4 +1,5 @@
-/* The rules in force: the built-in ones, as the options add to them and change them. */
+/* The rules in force: the built-in ones and the user's own, as the options add to them and change
+ * them. */
 #pragma once
 
 #include "analyzers/rule_set.h"

@@ -38,6 +38,8 @@ static bool has_failing_finding(struct db *db, const struct options *options)
 
 enum exit_status command_diagnose(struct options *options)
 {
+    if (terminal_complain(options_allow_only(options, ~(unsigned)OPTION_DRY_RUN, "triage INPUT")))
+        return STATUS_TROUBLE;
     const struct report_format *format = find_format(options->format);
     CLEANUP(investigation_release) struct investigation investigation = {0};
     if (!format || !investigation_open(&investigation, options))

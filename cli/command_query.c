@@ -3,22 +3,27 @@
 #include "cli/investigation.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "schema/untrusted.h"
 
-static struct error *run_query(struct db *db, const char *sql, table_writer *write,
+static struct error *run_query(struct db *db, const char *sql, const struct table_style *style,
                                struct buffer *out)
 {
     CLEANUP(query_close) struct query rows = {0};
     const char *fault;
-    TRY(query_prepare_untrusted(db, sql, &rows, &fault));
-    write(out, &rows);
+    struct error *error =
+        query_prepare_untrusted(db, sql, (struct sql_rights){.may_inspect = true}, &rows, &fault);
+    if (error)
+        return error_at(error, (struct written_text){NULL, sql, 1}, fault);
+    table_write(out, &rows, style);
     return db_take_error(db);
 }
 
 enum exit_status command_query(struct options *options)
 {
-    table_writer *write;
-    if (terminal_complain(options_allow_only(options, ~(unsigned)OPTION_FAIL_ON, "query")) ||
-        terminal_complain(table_find_writer(options->format, &write)))
+    struct table_style style = {0};
+    if (terminal_complain(
+            options_allow_only(options, ~(unsigned)(OPTION_FAIL_ON | OPTION_DRY_RUN), "query")) ||
+        terminal_complain(error_within(table_set_format(&style, options->format), "--format")))
         return STATUS_TROUBLE;
     if (options->operands.count < 2) {
         terminal_say("expected 'triage query SQL INPUT...'; see 'triage --help'");
@@ -32,7 +37,7 @@ enum exit_status command_query(struct options *options)
         return STATUS_TROUBLE;
 
     CLEANUP(buffer_release) struct buffer out = {0};
-    if (terminal_complain(error_within(run_query(&investigation.db, sql, write, &out), "query")))
+    if (terminal_complain(error_within(run_query(&investigation.db, sql, &style, &out), "query")))
         return STATUS_TROUBLE;
     return investigation_finish(&investigation, buffer_slice(&out)) ? STATUS_CLEAN : STATUS_TROUBLE;
 }

@@ -1,11 +1,16 @@
-/* triage rules list | show RULE | test [PATH...] */
+/* triage rules list | show RULE | new NAME | test [PATH...] | explain RULE INPUT... | reference */
 #include <string.h>
 
 #include "analyzers/engine.h"
+#include "base/speller.h"
 #include "cli/active_rules.h"
 #include "cli/commands.h"
 #include "cli/escape.h"
+#include "cli/explanation.h"
+#include "cli/investigation.h"
+#include "cli/new_rule.h"
 #include "cli/output.h"
+#include "cli/reference.h"
 #include "cli/rule_tests.h"
 #include "cli/table.h"
 #include "schema/case.h"
@@ -31,8 +36,8 @@ static struct error *load_rules(struct work *work)
 {
     TRY(active_rules_load(&work->rules, work->options, &work->had_trouble));
     TRY(case_create(&work->empty_case));
-    core_serve(&work->empty_case, &work->options->core.search);
-    TRY(engine_prepare(&work->empty_case));
+    investigation_serve(&work->empty_case, work->options);
+    TRY(engine_prepare(&work->empty_case, &work->rules.names));
 
     VECTOR_FOR_EACH (entry, work->rules.rules) {
         struct rule *rule = *entry;
@@ -58,8 +63,8 @@ static void add_to_list(struct db *db, const struct rule *rule)
 
 static struct error *list_rules(struct work *work)
 {
-    table_writer *write;
-    TRY(table_find_writer(work->options->format, &write));
+    struct table_style style = {0};
+    TRY(error_within(table_set_format(&style, work->options->format), "--format"));
     if (work->options->operands.count > 0)
         return error_new("'rules list' takes no operand; name rule files with --rules");
     TRY(load_rules(work));
@@ -72,8 +77,15 @@ static struct error *list_rules(struct work *work)
     }
     CLEANUP(query_close)
     struct query rows = query_open(db, "SELECT * FROM listed_rules ORDER BY rule", NO_VALUES);
-    write(&work->out, &rows);
+    table_write(&work->out, &rows, &style);
     return db_take_error(db);
+}
+
+/* An id wins over a family of the same name. */
+static bool is_named(const struct rule_set *rules, const struct rule *rule, const char *name)
+{
+    const struct rule *exact = rule_set_find(rules, name);
+    return exact ? rule == exact : rule_matches(rule, slice_of(name));
 }
 
 static struct error *show_rule(struct work *work)
@@ -84,13 +96,8 @@ static struct error *show_rule(struct work *work)
     TRY(load_rules(work));
     TRY(rule_set_check_name(&work->rules, slice_of(name)));
 
-    /* An id wins over a family of the same name, so that the output is one usable rule file. */
-    bool is_id = false;
-    VECTOR_FOR_EACH (rule, work->rules.rules)
-        is_id |= strcmp((*rule)->id, name) == 0;
-
     VECTOR_FOR_EACH (rule, work->rules.rules) {
-        if (is_id ? strcmp((*rule)->id, name) != 0 : !rule_matches(*rule, slice_of(name)))
+        if (!is_named(&work->rules, *rule, name))
             continue;
         if (work->out.size > 0)
             buffer_add_char(&work->out, '\n');
@@ -104,12 +111,14 @@ static struct error *test_rules(struct work *work)
     struct options *options = work->options;
     for (const char *path; (path = options_take_operand(options));)
         VECTOR_ADD(&options->arena, options->rule_paths, path);
+    bool wants_built_in = options->rule_paths.count == 0;
+    options->given |= wants_built_in ? OPTION_NO_USER_RULES : 0;
     TRY(load_rules(work));
 
-    bool wants_built_in = options->rule_paths.count == 0;
-    struct rule_test_run run = {.rules = &work->rules};
+    struct rule_test_run run = {&work->rules, options};
     VECTOR_FOR_EACH (rule, work->rules.rules) {
-        if (!(*rule)->is_disabled && (*rule)->is_built_in == wants_built_in)
+        if (!(*rule)->is_disabled && !(*rule)->is_standing &&
+            (*rule)->is_built_in == wants_built_in)
             rule_tests_run(&run, *rule);
     }
 
@@ -120,30 +129,97 @@ static struct error *test_rules(struct work *work)
     return NULL;
 }
 
+static struct error *write_new_rule(struct work *work)
+{
+    struct options *options = work->options;
+    if (options->operands.count != 1)
+        return error_new("expected 'triage rules new NAME'");
+    struct new_rule rule;
+    TRY(new_rule_name(&options->arena, options_take_operand(options), &rule));
+
+    /* "-o -" prints it. */
+    const char *path = options->given & OPTION_OUTPUT ? options->output_path : rule.path;
+    options->output_path = NULL;
+    new_rule_add_template(&work->out, rule.id);
+    if (!path)
+        return NULL;
+    TRY(new_rule_save(path, buffer_slice(&work->out)));
+    buffer_truncate(&work->out, 0);
+    terminal_add_line(&work->out, "Wrote %s. Edit it, and then run: triage rules test %s", path,
+                      path);
+    return NULL;
+}
+
+static struct error *explain_rule(struct work *work)
+{
+    struct options *options = work->options;
+    if (options->operands.count < 2)
+        return error_new("expected 'triage rules explain RULE INPUT...'");
+    const char *name = options_take_operand(options);
+    struct slice stem = slice_of(name);
+    bool is_file = slice_drop_suffix(&stem, ".sql");
+    if (is_file)
+        VECTOR_ADD(&options->arena, options->rule_paths, name);
+
+    CLEANUP(investigation_release) struct investigation investigation = {0};
+    work->had_trouble = !investigation_open(&investigation, options);
+    if (work->had_trouble)
+        return NULL;
+    work->had_trouble = investigation.has_failed_rule || investigation.unread_count > 0;
+    if (!is_file)
+        TRY(rule_set_check_name(&investigation.rules, slice_of(name)));
+
+    VECTOR_FOR_EACH (rule, investigation.rules.rules) {
+        if (is_file ? strcmp((*rule)->path, name) != 0
+                    : !is_named(&investigation.rules, *rule, name))
+            continue;
+        buffer_add(&work->out, work->out.size > 0 ? "\n\n" : "");
+        explanation_add(&work->out, &investigation.db, *rule, output_layout(options).columns);
+    }
+    return db_take_error(&investigation.db);
+}
+
+static struct error *write_reference(struct work *work)
+{
+    if (work->options->operands.count > 0)
+        return error_new("'rules reference' takes no operand");
+    work->options->given |= OPTION_NO_USER_RULES;
+    TRY(load_rules(work));
+    reference_add_all(&work->out, &work->empty_case, &work->rules);
+    return db_take_error(&work->empty_case);
+}
+
 static struct error *run_action(struct work *work)
 {
-    static const unsigned common = OPTION_RULES | OPTION_OUTPUT;
+    static const unsigned tuning = OPTIONS_FOR_RULES | OPTION_DISABLE | OPTION_SET;
     static const struct {
         const char *name;
         struct error *(*run)(struct work *work);
-        unsigned own_options;
+        unsigned options;
     } actions[] = {
-        {"list", list_rules, OPTION_FORMAT | OPTION_DISABLE | OPTION_SET},
-        {"show", show_rule, 0},
-        {"test", test_rules, OPTION_DISABLE | OPTION_SET},
+        {"list", list_rules, tuning | OPTION_FORMAT},
+        {"show", show_rule, OPTIONS_FOR_RULES},
+        {"new", write_new_rule, 0},
+        {"test", test_rules, tuning | OPTIONS_FOR_INPUTS},
+        {"explain", explain_rule, tuning | OPTIONS_FOR_INPUTS},
+        {"reference", write_reference, 0},
     };
 
     const char *name = options_take_operand(work->options);
+    struct speller speller = speller_for(slice_of(name ? name : ""));
     for (size_t i = 0; name && i < COUNT_OF(actions); i++) {
+        speller_offer(&speller, slice_of(actions[i].name));
         if (strcmp(name, actions[i].name) != 0)
             continue;
-        TRY(options_allow_only(work->options, common | actions[i].own_options,
+        TRY(options_allow_only(work->options, OPTION_OUTPUT | actions[i].options,
                                arena_format(&work->options->arena, "rules %s", name)));
         TRY(output_check(work->options));
         TRY(actions[i].run(work));
         return output_write(work->options->output_path, buffer_slice(&work->out));
     }
-    return error_new("expected 'triage rules list', 'show RULE' or 'test [PATH...]'");
+    return speller_suggest(
+        &speller,
+        error_new("expected 'triage rules list', 'show', 'new', 'test', 'explain' or 'reference'"));
 }
 
 enum exit_status command_rules(struct options *options)

@@ -11,4 +11,6 @@ enum exit_status {
 
 enum exit_status command_diagnose(struct options *options);
 enum exit_status command_query(struct options *options);
+enum exit_status command_recover(struct options *options);
 enum exit_status command_rules(struct options *options);
+enum exit_status command_shell(struct options *options);

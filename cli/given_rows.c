@@ -21,6 +21,6 @@ struct error *given_rows_store(struct db *db, const char *inserts)
     sqlite3_set_authorizer(db->handle, allow_only_inserts, NULL);
     db_execute(db, inserts);
     sqlite3_set_authorizer(db->handle, NULL, NULL);
-    db_execute(db, given_files[1].text);
+    db_execute_files(db, given_files + 1);
     return error_within(db_take_error(db), "the test's rows");
 }

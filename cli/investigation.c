@@ -4,61 +4,25 @@
 #include <string.h>
 
 #include "analyzers/engine.h"
-#include "base/file.h"
 #include "cli/active_rules.h"
 #include "cli/output.h"
-#include "parsers/input.h"
+#include "parsers/bp/bp.h"
+#include "parsers/formats.h"
 #include "schema/case.h"
 
-struct reading {
-    struct investigation *investigation;
-    size_t read_count;
-    size_t passed_over_count;
-};
-
-static void fail_input(struct reading *reading, struct error *error)
+static void fail_input(void *context, struct error *error)
 {
-    db_run(&reading->investigation->db, "INSERT INTO unread_inputs VALUES (?)",
+    struct investigation *investigation = context;
+    db_run(&investigation->db, "INSERT INTO unread_inputs VALUES (?)",
            VALUES(as_text(error->message)));
     terminal_complain(error);
-    reading->investigation->unread_count++;
+    investigation->unread_count++;
 }
 
-static struct error *read_file(struct reading *reading, const char *path)
+static bool is_our_output(void *context, const char *path)
 {
-    TRY(input_read(&reading->investigation->db, path, &reading->investigation->options->core));
-    reading->read_count++;
-    return NULL;
-}
-
-static void visit_file(void *context, const char *path, struct error *error)
-{
-    struct reading *reading = context;
-    if (!error && output_option_naming(reading->investigation->options, path))
-        return;
-    if (!error)
-        error = read_file(reading, path);
-
-    if (error && error->kind == ERROR_UNRECOGNISED) {
-        reading->passed_over_count++;
-        error_free(error);
-    } else if (error) {
-        fail_input(reading, error);
-    }
-}
-
-static struct error *read_directory(struct reading *reading, const char *path)
-{
-    const struct investigation *investigation = reading->investigation;
-    size_t count_before = reading->read_count + investigation->unread_count;
-    reading->passed_over_count = 0;
-    file_walk(path, visit_file, reading);
-    if (reading->read_count + investigation->unread_count > count_before)
-        return NULL;
-
-    size_t count = reading->passed_over_count;
-    return error_new("%s: the directory holds no dump or saved case (%zu other %s passed over)",
-                     path, count, count == 1 ? "file" : "files");
+    const struct investigation *investigation = context;
+    return output_option_naming(investigation->options, path) != NULL;
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -67,47 +31,72 @@ static int compare_paths(const void *a, const void *b)
 }
 
 /* In name order, so that ids and reports do not depend on the order of the arguments. */
-static size_t read_inputs(struct investigation *investigation)
+bool investigation_read(struct investigation *investigation, string_list paths)
 {
-    struct reading reading = {.investigation = investigation};
-    string_list paths = investigation->options->operands;
-    qsort(paths.items, paths.count, sizeof(*paths.items), compare_paths);
+    struct input_reader reader = {
+        .db = &investigation->db,
+        .options = investigation->options->input,
+        .core = investigation->options->core,
+        .fail = fail_input,
+        .is_excluded = is_our_output,
+        .context = investigation,
+    };
+    if (paths.count > 0)
+        qsort(paths.items, paths.count, sizeof(*paths.items), compare_paths);
 
     for (size_t i = 0; i < paths.count; i++) {
-        const char *path = paths.items[i];
-        if (i > 0 && strcmp(path, paths.items[i - 1]) == 0)
-            continue;
-        bool is_directory = strcmp(path, "-") != 0 && file_is_directory(path);
-        struct error *error =
-            is_directory ? read_directory(&reading, path) : read_file(&reading, path);
-        if (error)
-            fail_input(&reading, error);
+        if (i == 0 || strcmp(paths.items[i], paths.items[i - 1]) != 0)
+            input_read(&reader, paths.items[i]);
     }
-    return reading.read_count;
+    return reader.read_count > 0;
 }
 
-static struct error *prepare(struct investigation *investigation)
+void investigation_serve(struct db *db, const struct options *options)
+{
+    core_serve(db, &options->core.search, options->input.limits);
+    bp_serve(db, options->input.limits);
+}
+
+/* To copy a case whole is much faster than to merge it, and keeps the tables that its user added.
+ */
+static bool is_one_saved_case(const struct options *options, struct stat *status)
+{
+    const char *path = options->operands.count == 1 ? options->operands.items[0] : "-";
+    return !options->case_path && formats_allow(&options->input, FORMAT_CASE) &&
+           strcmp(path, "-") != 0 && case_is_at(path) && stat(path, status) == 0;
+}
+
+static struct error *open_case(struct investigation *investigation, string_list *inputs)
 {
     const struct options *options = investigation->options;
-    if (options->operands.count == 0)
+    if (options->case_path)
+        return case_file_open(&investigation->file, options->case_path, &investigation->db);
+    if (!is_one_saved_case(options, &investigation->origin))
+        return case_create(&investigation->db);
+    inputs->count = 0;
+    if (options->input.explain)
+        options->input.explain(NULL, inputs->items[0],
+                               "taken for a saved case, by its SQLite header");
+    return error_within(case_load(&investigation->db, inputs->items[0]), "%s", inputs->items[0]);
+}
+
+static struct error *prepare(struct investigation *investigation, string_list *inputs)
+{
+    const struct options *options = investigation->options;
+    if (inputs->count == 0 && !investigation->may_be_empty)
         return error_new("no input was named; see 'triage --help'");
     TRY(output_check(options));
     TRY(active_rules_load(&investigation->rules, options, &investigation->has_failed_rule));
-    if (options->case_path)
-        TRY(case_file_open(&investigation->file, options->case_path, &investigation->db));
-    else
-        TRY(case_create(&investigation->db));
-
-    db_execute(&investigation->db, "CREATE TEMP TABLE unread_inputs (message TEXT NOT NULL)");
-    return db_take_error(&investigation->db);
+    TRY(open_case(investigation, inputs));
+    investigation_serve(&investigation->db, options);
+    return NULL;
 }
 
-static struct error *analyse(struct investigation *investigation)
+struct error *investigation_analyse(struct investigation *investigation)
 {
     struct db *db = &investigation->db;
-    core_serve(db, &investigation->options->core.search);
-    TRY(engine_prepare(db));
-    if (!db_run(db, "SELECT count(*) FROM dumps", NO_VALUES))
+    TRY(engine_prepare(db, &investigation->rules.names));
+    if (!investigation->may_be_empty && !db_run(db, "SELECT count(*) FROM dumps", NO_VALUES))
         return error_new("the case holds no dump");
 
     VECTOR_FOR_EACH (rule, investigation->rules.rules) {
@@ -117,11 +106,18 @@ static struct error *analyse(struct investigation *investigation)
     return NULL;
 }
 
+bool investigation_load(struct investigation *investigation, const struct options *options)
+{
+    investigation->options = options;
+    string_list inputs = options->operands;
+    return !terminal_complain(prepare(investigation, &inputs)) &&
+           (inputs.count == 0 || investigation_read(investigation, inputs));
+}
+
 bool investigation_open(struct investigation *investigation, const struct options *options)
 {
-    *investigation = (struct investigation){.options = options};
-    return !terminal_complain(prepare(investigation)) && read_inputs(investigation) > 0 &&
-           !terminal_complain(analyse(investigation));
+    return investigation_load(investigation, options) &&
+           !terminal_complain(investigation_analyse(investigation));
 }
 
 bool investigation_finish(struct investigation *investigation, struct slice result)

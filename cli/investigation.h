@@ -1,6 +1,8 @@
 /* The way from a command line to an analysed case, and from a result to its destination. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "analyzers/rule_set.h"
 #include "cli/options.h"
 #include "schema/case_file.h"
@@ -12,13 +14,28 @@ struct investigation {
     struct case_file file;
     size_t unread_count; /* inputs that could not be read; `unread_inputs` has the messages */
     bool has_failed_rule;
+    bool may_be_empty;
+    struct stat origin; /* of the saved case that `db` has all of; zeroed if none */
 };
 
 /*
  * Reads the operands as inputs, and runs the rules. What goes wrong is said on stderr. False if
- * there is nothing to report on. Release the investigation whatever the outcome.
+ * there is nothing to report on. Release the investigation whatever the outcome. It starts
+ * zeroed, but for `may_be_empty`.
  */
 bool investigation_open(struct investigation *investigation, const struct options *options);
+
+/* The same, but the rules are not run yet. */
+bool investigation_load(struct investigation *investigation, const struct options *options);
+
+/* Reads more inputs. False if none could be. The case must be analysed again. */
+bool investigation_read(struct investigation *investigation, string_list paths);
+
+/* Runs the rules, in the place of any earlier findings. */
+MUST_CHECK struct error *investigation_analyse(struct investigation *investigation);
+
+/* Gives a case the tables and functions that go back to the files of its dumps. */
+void investigation_serve(struct db *db, const struct options *options);
 
 /* Saves the case if --db was given, and writes the result. False if anything has gone wrong. */
 bool investigation_finish(struct investigation *investigation, struct slice result);

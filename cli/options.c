@@ -1,16 +1,23 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <string.h>
 
+#include "analyzers/loops/prover.h"
 #include "base/file.h"
 #include "base/library.h"
+#include "base/units.h"
+#include "cli/terminal.h"
+#include "parsers/formats.h"
 
 /* Keeps getopt_long()'s codes for our flags apart from its codes for characters. */
-#define CODE(flag) ((flag) << 8)
+#define CODE(flag) (1 << 30 | (flag))
 
 enum {
-    CODE_OPERAND = 1
+    CODE_OPERAND = 1,
+    /* Each level takes room on the stack. */
+    HIGHEST_MAX_NESTING = 200,
 };
 
 static const struct option long_options[] = {
@@ -25,6 +32,18 @@ static const struct option long_options[] = {
     {"sysroot", required_argument, NULL, CODE(OPTION_SYSROOT)},
     {"debug-dir", required_argument, NULL, CODE(OPTION_DEBUG_DIR)},
     {"debuginfod", required_argument, NULL, CODE(OPTION_DEBUGINFOD)},
+    {"deep", no_argument, NULL, CODE(OPTION_DEEP)},
+    {"dry-run", no_argument, NULL, CODE(OPTION_DRY_RUN)},
+    {"no-user-rules", no_argument, NULL, CODE(OPTION_NO_USER_RULES)},
+    {"rule-time", required_argument, NULL, CODE(OPTION_RULE_TIME)},
+    {"rule-memory", required_argument, NULL, CODE(OPTION_RULE_MEMORY)},
+    {"rule-rows", required_argument, NULL, CODE(OPTION_RULE_ROWS)},
+    {"input-format", required_argument, NULL, CODE(OPTION_INPUT_FORMAT)},
+    {"verbose", no_argument, NULL, CODE(OPTION_VERBOSE)},
+    {"max-line", required_argument, NULL, CODE(OPTION_MAX_LINE)},
+    {"max-nesting", required_argument, NULL, CODE(OPTION_MAX_NESTING)},
+    {"max-members", required_argument, NULL, CODE(OPTION_MAX_MEMBERS)},
+    {"max-unpacked", required_argument, NULL, CODE(OPTION_MAX_UNPACKED)},
     {"help", no_argument, NULL, CODE(OPTION_HELP)},
     {"version", no_argument, NULL, CODE(OPTION_VERSION)},
     {0},
@@ -33,7 +52,7 @@ static const struct option long_options[] = {
 static const char *option_name(unsigned flags)
 {
     const struct option *option = long_options;
-    while (!((unsigned)option->val & CODE(flags)))
+    while (!((unsigned)option->val & ~(unsigned)CODE(0) & flags))
         option++;
     return option->name;
 }
@@ -47,6 +66,51 @@ static struct error *read_fail_on(struct options *options, const char *level)
         return NULL;
     error_free(error);
     return error_new("--fail-on: expected note, warning, error or never, found '%s'", level);
+}
+
+static struct error *read_budget(struct rule_budget *budget, unsigned flag, const char *value)
+{
+    static const double least_seconds = 0.001;
+    static const double most = 1e9;
+
+    struct slice text = slice_of(value);
+    double number;
+    if (!slice_take_real(&text, &number) || text.size > 0 || number > most ||
+        number < (flag == OPTION_RULE_TIME ? least_seconds : 1))
+        return error_new("--%s: expected a positive number with no unit, found '%s'",
+                         option_name(flag), value);
+
+    if (flag == OPTION_RULE_TIME)
+        budget->seconds = number;
+    else if (flag == OPTION_RULE_MEMORY)
+        budget->mebibytes = (size_t)number;
+    else
+        budget->rows = (size_t)number;
+    return NULL;
+}
+
+static struct error *read_size(unsigned flag, const char *value, uint64_t *size)
+{
+    if (units_parse_size(slice_of(value), size) && *size > 0)
+        return NULL;
+    return error_new("--%s: expected a size such as 4096, 64K, 500M or 2G, found '%s'",
+                     option_name(flag), value);
+}
+
+static struct error *read_count(unsigned flag, const char *value, int64_t most, uint64_t *count)
+{
+    struct slice text = slice_of(value);
+    int64_t number;
+    if (!slice_take_decimal(&text, &number) || text.size > 0 || number < 1 || number > most)
+        return error_new("--%s: expected a number from 1 to %" PRId64 ", found '%s'",
+                         option_name(flag), most, value);
+    *count = (uint64_t)number;
+    return NULL;
+}
+
+static void say_remark(UNUSED void *context, const char *path, const char *remark)
+{
+    terminal_say("%s: %s", strcmp(path, "-") == 0 ? "standard input" : path, remark);
 }
 
 static struct error *apply_search_option(struct options *options, unsigned flag, const char *value)
@@ -76,6 +140,9 @@ static struct error *apply_search_option(struct options *options, unsigned flag,
 static struct error *apply(struct options *options, unsigned flag, const char *value)
 {
     options->given |= flag;
+    options->input.is_deep |= flag == OPTION_DEEP;
+    if (flag == OPTION_VERBOSE)
+        options->input.explain = say_remark;
     if (!value)
         return NULL;
     if (!*value)
@@ -102,6 +169,21 @@ static struct error *apply(struct options *options, unsigned flag, const char *v
         return NULL;
     case OPTION_FAIL_ON:
         return read_fail_on(options, value);
+    case OPTION_RULE_TIME:
+    case OPTION_RULE_MEMORY:
+    case OPTION_RULE_ROWS:
+        return read_budget(&options->budget, flag, value);
+    case OPTION_INPUT_FORMAT:
+        options->input.format = value;
+        return error_within(formats_check_name(value), "--input-format");
+    case OPTION_MAX_LINE:
+        return read_size(flag, value, &options->input.max_line_size);
+    case OPTION_MAX_NESTING:
+        return read_count(flag, value, HIGHEST_MAX_NESTING, &options->input.limits.max_nesting);
+    case OPTION_MAX_MEMBERS:
+        return read_count(flag, value, UINT32_MAX, &options->input.limits.max_members);
+    case OPTION_MAX_UNPACKED:
+        return read_size(flag, value, &options->input.limits.max_unpacked);
     default:
         return apply_search_option(options, flag, value);
     }
@@ -122,13 +204,17 @@ static struct error *read_code(struct options *options, int code, const char *ar
     case '?':
         return error_new("unknown option '%s'; see 'triage --help'", argument);
     default:
-        return apply(options, (unsigned)(code / CODE(1)), optarg);
+        return apply(options, (unsigned)(code & ~CODE(0)), optarg);
     }
 }
 
 struct error *options_parse(struct options *options, int argc, char **argv)
 {
-    *options = (struct options){.fail_on = SEVERITY_WARNING};
+    *options = (struct options){
+        .fail_on = SEVERITY_WARNING,
+        .budget = RULE_DEFAULT_BUDGET,
+        .core.examine = prove_loops,
+    };
     for (;;) {
         const char *argument = argv[optind];
         /* "-" keeps operands in their places, and ":" leaves the messages to us. */

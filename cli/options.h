@@ -1,9 +1,10 @@
 /* The command line, taken apart. Strings point into argv. */
 #pragma once
 
+#include "analyzers/rule.h"
 #include "base/arena.h"
 #include "base/error.h"
-#include "parsers/core/core.h"
+#include "parsers/input.h"
 #include "schema/grades.h"
 
 enum option_flag {
@@ -20,6 +21,26 @@ enum option_flag {
     OPTION_SYSROOT = 1 << 10,
     OPTION_DEBUG_DIR = 1 << 11,
     OPTION_DEBUGINFOD = 1 << 12,
+    OPTION_DEEP = 1 << 13,
+    OPTION_DRY_RUN = 1 << 14,
+    OPTION_NO_USER_RULES = 1 << 15,
+    OPTION_RULE_TIME = 1 << 16,
+    OPTION_RULE_MEMORY = 1 << 17,
+    OPTION_RULE_ROWS = 1 << 18,
+    OPTION_INPUT_FORMAT = 1 << 19,
+    OPTION_VERBOSE = 1 << 20,
+    OPTION_MAX_LINE = 1 << 21,
+    OPTION_MAX_NESTING = 1 << 22,
+    OPTION_MAX_MEMBERS = 1 << 23,
+    OPTION_MAX_UNPACKED = 1 << 24,
+
+    /* Those that say which rules are loaded and what they may use, and how inputs are read. */
+    OPTIONS_FOR_RULES = OPTION_RULES | OPTION_NO_USER_RULES | OPTION_RULE_TIME |
+                        OPTION_RULE_MEMORY | OPTION_RULE_ROWS,
+    OPTIONS_FOR_ARCHIVES = OPTION_MAX_NESTING | OPTION_MAX_MEMBERS | OPTION_MAX_UNPACKED,
+    OPTIONS_FOR_INPUTS = OPTION_EXE | OPTION_SYSROOT | OPTION_DEBUG_DIR | OPTION_DEBUGINFOD |
+                         OPTION_DEEP | OPTION_INPUT_FORMAT | OPTION_VERBOSE | OPTION_MAX_LINE |
+                         OPTIONS_FOR_ARCHIVES,
 };
 
 typedef VECTOR(const char *) string_list;
@@ -34,7 +55,9 @@ struct options {
     string_list disabled_rules;
     string_list settings;
     string_list debug_directories;
+    struct input_options input;
     struct core_options core;
+    struct rule_budget budget;
     bool never_fails;
     enum severity fail_on;
     string_list operands;

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "parsers/bp/bp.h"
 #include "parsers/input.h"
 
 static bool names_file(const char *path, const struct stat *file)
@@ -63,6 +64,19 @@ static bool name_same_place(const char *a, const char *b)
     return stat(a_directory.data, &directory) == 0 && names_file(b_directory.data, &directory);
 }
 
+/* A new file there could pass for one of the output's own. */
+static struct error *check_outside_output(const struct options *options, const char *input)
+{
+    CLEANUP(string_free) char *output = bp_locate(input);
+    const char *const paths[] = {options->output_path, options->case_path};
+    for (size_t i = 0; output && i < COUNT_OF(paths); i++) {
+        if (paths[i] && (bp_holds(output, paths[i]) || name_same_place(output, paths[i])))
+            return error_new("%s would be part of the input %s, which is left untouched", paths[i],
+                             output);
+    }
+    return NULL;
+}
+
 struct error *output_check(const struct options *options)
 {
     VECTOR_FOR_EACH (input, options->operands) {
@@ -71,6 +85,7 @@ struct error *output_check(const struct options *options)
             return error_new("%s: %s names one of the inputs, which is left untouched",
                              strcmp(*input, "-") == 0 ? "standard input" : *input, option);
         }
+        TRY(check_outside_output(options, *input));
     }
 
     const char *output = options->output_path;

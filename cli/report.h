@@ -16,3 +16,4 @@ void report_as_json(struct report *report);
 
 /* The end of the text report: the verdict, and what was read and checked. */
 void report_add_summary(struct report *report);
+void report_add_what_was_read(struct report *report);

@@ -91,6 +91,8 @@ void report_as_json(struct report *report)
     add_list(report, "failed", TOP_INDENT,
              "SELECT rule, reason FROM rule_runs WHERE outcome = 'failed' ORDER BY rule",
              NO_VALUES);
+    add_list(report, "unchecked", TOP_INDENT,
+             "SELECT dump_id, bytes, reason FROM unchecked ORDER BY dump_id", NO_VALUES);
     add_list(report, "unread", TOP_INDENT, "SELECT message FROM unread_inputs", NO_VALUES);
     buffer_add(report->out, "\n}\n");
 }

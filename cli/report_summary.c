@@ -38,11 +38,13 @@ static void add_verdict(struct report *report)
                               "SELECT count(DISTINCT root_id) FROM stories"
                               " JOIN findings ON id = finding_id WHERE severity <> 'note'",
                               NO_VALUES);
-    bool is_partial = count_unread(db) > 0 ||
-                      db_run(db,
-                             "SELECT 1 FROM dumps"
-                             " WHERE NOT threads_complete OR id IN (SELECT dump_id FROM damage)",
-                             NO_VALUES);
+    bool is_partial = count_unread(db) > 0 || db_run(db,
+                                                     "SELECT 1 FROM dumps"
+                                                     " WHERE NOT threads_complete AND kind <> 'log'"
+                                                     "    OR kind = 'backtrace'"
+                                                     "    OR id IN (SELECT dump_id FROM damage)",
+                                                     NO_VALUES);
+    bool has_only_logs = db_run(db, "SELECT min(kind = 'log') FROM dumps", NO_VALUES);
 
     CLEANUP(buffer_release) struct buffer line = {0};
     if (problems > 0) {
@@ -53,30 +55,52 @@ static void add_verdict(struct report *report)
                    "No problem found in what could be read, but the evidence is incomplete.");
     } else if (report->has_failed_rule) {
         buffer_add(&line, "No problem found by the rules that could run.");
+    } else if (has_only_logs) {
+        buffer_add(&line, "No stall found, but a log alone cannot show that a job is healthy.");
     } else {
         buffer_add(&line, "No problem found.");
     }
     add_line(report, buffer_slice(&line));
 }
 
+/* Each takes an "s" for its plural. */
+static void add_kind(struct buffer *line, struct slice kind, bool is_fragment)
+{
+    if (slice_equals(kind, "hotspot"))
+        buffer_add(line, "HotSpot thread dump");
+    else
+        buffer_add_slice(line, kind);
+
+    if (is_fragment)
+        buffer_add(line, " fragment");
+    else if (slice_equals(kind, "hs_err"))
+        buffer_add(line, " file");
+}
+
+/* A backtrace has no header to lack, so it is not called a fragment. */
 static void add_dump_counts(struct db *db, struct buffer *line)
 {
     CLEANUP(query_close)
     struct query kinds =
         query_open(db,
-                   "SELECT count(*), kind || iif(is_fragment, ' fragment', '') FROM dumps"
-                   " GROUP BY kind, is_fragment",
+                   "SELECT count(*), kind, is_fragment AND kind <> 'backtrace' AS is_part,"
+                   "       count(*) OVER ()"
+                   " FROM dumps WHERE id IN process_dumps GROUP BY kind, is_part",
                    NO_VALUES);
-    for (const char *joint = ""; query_next(&kinds); joint = " and ") {
+    for (int64_t position = 1; query_next(&kinds); position++) {
+        if (position > 1)
+            buffer_add(line, position == query_int(&kinds, 3) ? " and " : ", ");
         int64_t count = query_int(&kinds, 0);
-        buffer_add_format(line, "%s%" PRId64 " %s%s", joint, count, query_text(&kinds, 1),
-                          count == 1 ? "" : "s");
+        buffer_add_format(line, "%" PRId64 " ", count);
+        add_kind(line, query_slice(&kinds, 1), query_int(&kinds, 2));
+        buffer_add(line, count == 1 ? "" : "s");
     }
 
     CLEANUP(query_close)
     struct query span = query_open(db,
                                    "SELECT count(*), count(DISTINCT process_id),"
-                                   "       format_duration(sum(elapsed_seconds)) FROM dump_series",
+                                   "       format_duration(sum(elapsed_seconds)) FROM dump_series"
+                                   " WHERE dump_id IN process_dumps",
                                    NO_VALUES);
     if (!query_next(&span) || query_int(&span, 0) == 1)
         return;
@@ -86,16 +110,56 @@ static void add_dump_counts(struct db *db, struct buffer *line)
         buffer_add_format(line, " over %s", query_text(&span, 2));
 }
 
-static void add_what_was_read(struct report *report)
+static void add_dumps_read(struct db *db, struct buffer *line)
+{
+    if (!db_run(db, "SELECT 1 FROM process_dumps", NO_VALUES))
+        return;
+    buffer_add(line, "Read ");
+    add_dump_counts(db, line);
+    buffer_add(line, ": ");
+    add_count(line, db_run(db, "SELECT count(DISTINCT identity) FROM threads", NO_VALUES), "thread",
+              "threads");
+    buffer_add_char(line, '.');
+}
+
+static void add_outputs_read(struct db *db, struct buffer *line)
+{
+    CLEANUP(query_close)
+    struct query outputs = query_open(db,
+                                      "SELECT count(*), version, runtime"
+                                      " FROM bp_outputs JOIN dumps ON id = dump_id",
+                                      NO_VALUES);
+    if (!query_next(&outputs) || query_int(&outputs, 0) == 0)
+        return;
+    buffer_add(line, line->size > 0 ? " Read " : "Read ");
+    add_count(line, query_int(&outputs, 0), "BP output", "BP outputs");
+    if (query_int(&outputs, 0) == 1 && !query_is_null(&outputs, 2))
+        buffer_add_format(line, " (version %s, %s)", query_text(&outputs, 1),
+                          query_text(&outputs, 2));
+    buffer_add(line, ": ");
+    add_count(line, db_run(db, "SELECT count(*) FROM bp_steps", NO_VALUES), "step", "steps");
+    buffer_add(line, ", ");
+    add_count(line, db_run(db, "SELECT count(*) FROM bp_variables", NO_VALUES), "variable",
+              "variables");
+    buffer_add_char(line, '.');
+}
+
+static void add_logs_read(struct db *db, struct buffer *line)
+{
+    int64_t count = db_run(db, "SELECT count(*) FROM dumps WHERE kind = 'log'", NO_VALUES);
+    if (count == 0)
+        return;
+    buffer_add(line, line->size > 0 ? " Read " : "Read ");
+    add_count(line, count, "job log.", "job logs.");
+}
+
+void report_add_what_was_read(struct report *report)
 {
     struct db *db = report->db;
     CLEANUP(buffer_release) struct buffer line = {0};
-    buffer_add(&line, "Read ");
-    add_dump_counts(db, &line);
-    buffer_add(&line, ": ");
-    add_count(&line, db_run(db, "SELECT count(DISTINCT identity) FROM threads", NO_VALUES),
-              "thread", "threads");
-    buffer_add_char(&line, '.');
+    add_dumps_read(db, &line);
+    add_outputs_read(db, &line);
+    add_logs_read(db, &line);
 
     if (count_unread(db) > 0) {
         buffer_add(&line, " Could not read ");
@@ -104,14 +168,29 @@ static void add_what_was_read(struct report *report)
     add_line(report, buffer_slice(&line));
 }
 
+/* A thread that ended the process itself is in no doubt. */
+static void add_undecided_threads(struct report *report)
+{
+    add_query_lines(
+        report, "SELECT format('Not proved: whether %s %s stuck in a loop (%s).',"
+                "              name_list(thread_label(id)), iif(count(*) = 1, 'is', 'are'),"
+                "              iif(min(reason) = max(reason), reason, 'the table loops says why'))"
+                " FROM loops CROSS JOIN threads ON id = thread_id"
+                " WHERE period IS NULL AND (state = 'running' OR has_run_out)"
+                "  AND NOT (is_current AND loops.dump_id IN (SELECT dump_id FROM crashes"
+                "                                            WHERE origin IN ('kernel', 'thread')))"
+                " GROUP BY has_run_out");
+}
+
 void report_add_summary(struct report *report)
 {
     add_verdict(report);
-    add_what_was_read(report);
+    report_add_what_was_read(report);
     add_query_lines(report,
                     "SELECT format('Checked: %s.', group_concat(family, ', '))"
                     " FROM (SELECT DISTINCT substr(rule, 1, instr(rule || '.', '.') - 1) AS family"
                     "       FROM rule_runs WHERE outcome = 'ran' ORDER BY family)"
+                    " WHERE family NOT IN (SELECT rule FROM rule_runs WHERE outcome = 'skipped')"
                     " HAVING count(*) > 0");
     add_query_lines(report,
                     "SELECT format('Not checked: %s (%s).', group_concat(rule, ', '),"
@@ -119,4 +198,12 @@ void report_add_summary(struct report *report)
                     " FROM (SELECT * FROM rule_runs WHERE outcome NOT IN ('ran', 'inapplicable')"
                     "       ORDER BY rule)"
                     " GROUP BY reason ORDER BY min(rule)");
+    add_undecided_threads(report);
+    add_query_lines(
+        report,
+        "SELECT format('Not checked: %s of arrays that %s.', format_size(sum(bytes)), reason)"
+        " FROM unchecked GROUP BY reason");
+    add_query_lines(
+        report, "SELECT 'Not checked: changes that stay within an array''s stored minimum and"
+                " maximum (BP has no checksums).' FROM bp_outputs WHERE checked_bytes > 0 LIMIT 1");
 }

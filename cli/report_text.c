@@ -43,7 +43,7 @@ struct page {
     struct layout layout;
     struct buffer *out;
     struct arena arena;
-    struct map shared_names; /* base names that several files have, by hash */
+    struct map shared_names; /* short names that several files have, by hash */
     struct map advice_given; /* by hash */
     struct buffer advice;    /* for the story being told */
 };
@@ -118,25 +118,39 @@ static void add_headline(struct page *page, const struct query *finding, size_t 
     buffer_add_char(page->out, '\n');
 }
 
-static void find_shared_names(struct page *page)
+/* Leaves out the directories of a file. A member keeps its own, as it takes them to extract it. */
+static struct slice short_name(struct slice path)
 {
-    CLEANUP(query_close)
-    struct query names = query_open(
-        page->db, "SELECT base_name(path) FROM dumps GROUP BY 1 HAVING min(path) <> max(path)",
-        NO_VALUES);
-    while (query_next(&names))
-        map_put(&page->shared_names, &page->arena, hash_slice(0, query_slice(&names, 0)), page);
+    struct slice file = path;
+    slice_split(path, "!", &file, NULL);
+    return slice_from(path, file.size - slice_base_name(file).size);
 }
 
-/* A file's base name is enough, unless another file of the case has it too. */
+static void find_shared_names(struct page *page)
+{
+    struct map names = {0};
+    CLEANUP(query_close)
+    struct query paths =
+        query_open(page->db, "SELECT path FROM dumps UNION SELECT file FROM evidence", NO_VALUES);
+    while (query_next(&paths)) {
+        uint64_t key = hash_slice(0, short_name(query_slice(&paths, 0)));
+        map_put(map_get(&names, key) ? &page->shared_names : &names, &page->arena, key, page);
+    }
+}
+
+/* A file's short name is enough, unless another file of the case has it too. */
 static void add_place(struct page *page, struct buffer *place, const struct query *evidence)
 {
     struct slice file = query_slice(evidence, 0);
-    struct slice name = slice_base_name(file);
+    struct slice name = short_name(file);
     if (!map_get(&page->shared_names, hash_slice(0, name)))
         file = name;
 
-    escape_for_terminal(place, slice_equals(file, "-") ? slice_of("stdin") : file);
+    if (slice_equals(file, "-") || slice_starts_with(file, "-!")) {
+        buffer_add(place, "stdin");
+        file = slice_from(file, 1);
+    }
+    escape_for_terminal(place, file);
     if (!query_is_null(evidence, 1))
         buffer_add_format(place, ":%s", query_text(evidence, 1));
     else if (!query_is_null(evidence, 3))

@@ -16,6 +16,17 @@ enum {
     MIN_WRAPPED_WIDTH = 40
 };
 
+void terminal_add_line(struct buffer *out, const char *format, ...)
+{
+    CLEANUP(buffer_release) struct buffer line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_add_vformat(&line, format, arguments);
+    va_end(arguments);
+    escape_for_terminal(out, buffer_slice(&line));
+    buffer_add_char(out, '\n');
+}
+
 void terminal_say(const char *format, ...)
 {
     CLEANUP(buffer_release) struct buffer message = {0};
@@ -31,11 +42,33 @@ void terminal_say(const char *format, ...)
     fputs(line.data, stderr);
 }
 
+/* The line, or as much of it as lies near the fault, and a mark under that. */
+static void show_excerpt(const struct error *error)
+{
+    static const size_t reach = 70;
+
+    CLEANUP(buffer_release) struct buffer line = {0};
+    struct slice before = slice_first(slice_of(error->excerpt), error->excerpt_offset);
+    struct slice after = slice_from(slice_of(error->excerpt), before.size);
+    buffer_add_format(&line, "%5d | %s", error->line, before.size > reach ? "..." : "");
+    while (before.size > reach)
+        utf8_take(&before);
+    escape_for_terminal(&line, before);
+    size_t indent = terminal_text_width(buffer_slice(&line)) - strlen("      | ");
+
+    struct slice shown = utf8_first(after, reach);
+    escape_for_terminal(&line, shown);
+    fprintf(stderr, "%s%s\n      | %*s^\n", line.data, shown.size < after.size ? "..." : "",
+            (int)indent, "");
+}
+
 bool terminal_complain(struct error *error)
 {
     if (!error)
         return false;
     terminal_say("%s", error->message);
+    if (error->excerpt && *error->excerpt)
+        show_excerpt(error);
     error_free(error);
     return true;
 }
@@ -46,9 +79,11 @@ struct layout terminal_layout(int descriptor)
     if (!isatty(descriptor))
         return layout;
 
-    struct winsize size;
-    if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col >= MIN_WRAPPED_WIDTH)
-        layout.width = size.ws_col;
+    struct winsize size = {0};
+    ioctl(descriptor, TIOCGWINSZ, &size);
+    layout.columns = size.ws_col;
+    layout.rows = size.ws_row;
+    layout.width = size.ws_col >= MIN_WRAPPED_WIDTH ? size.ws_col : 0;
 
     const char *no_colour = getenv("NO_COLOR");
     const char *type = getenv("TERM");

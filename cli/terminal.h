@@ -7,6 +7,9 @@
 /* Prints "triage: " and the message on stderr, escaped. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Adds one line, escaped. */
+void terminal_add_line(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* Says the error, if there is one, and frees it. Returns whether there was. */
 bool terminal_complain(struct error *error);
 
@@ -14,6 +17,8 @@ bool terminal_complain(struct error *error);
 struct layout {
     size_t width; /* 0 if lines are never wrapped */
     bool has_colour;
+    size_t columns; /* of the window, however narrow; 0 if there is none */
+    size_t rows;
 };
 
 struct layout terminal_layout(int descriptor);

@@ -11,5 +11,6 @@ struct file_search {
     const char *sysroot;
     const char *const *debug_directories;
     size_t debug_directory_count;
-    const char *debuginfod_url; /* no server is asked unless this is set */
+    const char *debuginfod_url;  /* no server is asked unless this is set */
+    const struct bundle *bundle; /* what came with the core; may be NULL */
 };

@@ -1,156 +1,253 @@
+/* Walks one input: a file, or a bundle of them in a directory or an archive. */
 #include "parsers/input.h"
 
-#include <elf.h>
-#include <stdio.h>
+#include <stdlib.h>
 
-#include "parsers/decompress.h"
-#include "parsers/javacore/javacore.h"
-#include "schema/case.h"
-#include "schema/merge.h"
-#include "schema/writer.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "parsers/archive/unpack.h"
+#include "parsers/bp/bp.h"
+#include "parsers/formats.h"
+#include "parsers/text/text.h"
 
-struct reading {
-    struct db *db;
-    const struct core_options *options;
-    bool is_unpacking;
+struct walk {
+    struct input_reader *reader;
+    struct bundle bundle;
+    bool is_directory;
+    bool is_archive;
+    bool has_all_programs; /* so a core need no longer wait */
+    bool has_evidence;     /* or has failed, which says more than that there is none */
+    size_t passed_over_count;
 };
 
-static struct error *read_source(struct source *source, struct reading reading);
-
-static struct error *store_dump(void *db, struct dump *dump)
+static void walk_release(struct walk *walk)
 {
-    return writer_add_dump(db, dump);
+    bundle_release(&walk->bundle);
 }
 
-static struct error *read_javacore(struct source *source, struct reading reading)
+static void fail(struct walk *walk, struct error *error)
 {
-    return javacore_read(source, (struct dump_sink){store_dump, reading.db});
+    walk->has_evidence = true;
+    walk->reader->fail(walk->reader->context, error);
 }
 
-static bool is_elf(struct slice head)
+static struct error *name_error(struct error *error, const char *name)
 {
-    return slice_starts_with(head, ELFMAG);
+    return error_within(error, "%s", strcmp(name, "-") == 0 ? "standard input" : name);
 }
 
-static struct error *read_core(struct source *source, struct reading reading)
+/* For what is in a bundle. Accepts NULL. */
+static void pass_over(void *context, const char *name, struct error *error)
 {
-    return core_read(source, reading.options, (struct dump_sink){store_dump, reading.db});
-}
-
-static struct error *read_compressed(struct source *source, struct reading reading)
-{
-    /* A file can be made to decompress into itself. */
-    if (reading.is_unpacking)
-        return error_unrecognised("is compressed twice: unpack it first");
-    reading.is_unpacking = true;
-
-    CLEANUP(source_close) struct source unpacked;
-    TRY(decompress_open(&unpacked, source));
-    return read_source(&unpacked, reading);
-}
-
-static struct error *read_to_end(struct source *source, struct buffer *bytes)
-{
-    for (;;) {
-        char block[BUFSIZ];
-        size_t size;
-        TRY(source_read(source, block, sizeof(block), &size));
-        if (size == 0)
-            return NULL;
-        buffer_add_slice(bytes, (struct slice){block, size});
+    struct walk *walk = context;
+    if (error && error->kind == ERROR_UNRECOGNISED) {
+        formats_explain(walk->reader, name, "passed over: %s", error->message);
+        walk->passed_over_count++;
+        error_free(error);
+    } else if (error) {
+        fail(walk, name_error(error, name));
     }
 }
 
-static struct error *read_case(struct source *source, struct reading reading)
+static struct error *count_if_read(struct walk *walk, struct error *error)
 {
-    CLEANUP(buffer_release) struct buffer bytes = {0};
-    CLEANUP(db_close) struct db saved = {0};
-    if (source->can_reopen) {
-        TRY(case_open_source(&saved, source->path));
-    } else {
-        TRY(read_to_end(source, &bytes));
-        TRY(case_open_source_bytes(&saved, bytes.data, bytes.size));
-    }
-    return merge_case(reading.db, &saved);
+    walk->reader->read_count += !error;
+    walk->has_evidence |= !error;
+    return error;
 }
 
-/* Text may hold its evidence anywhere, so it has no test, and is what remains. */
-static const struct format {
-    bool (*recognises)(struct slice head);
-    struct error *(*read)(struct source *source, struct reading reading);
-} formats[] = {
-    {case_has_header, read_case},
-    {is_elf, read_core},
-    {decompress_recognises, read_compressed},
-};
-
-/* Files that people will try, and that are better named than searched for text. */
-static const struct unread_kind {
-    size_t offset;
-    const char *magic;
-    const char *explanation;
-    bool is_dump; /* it is worth a message even inside a directory */
-} unread_kinds[] = {
-    {0, "PK\x03\x04", "a zip archive: unpack it first"},
-    {257, "ustar", "a tar archive: unpack it first"},
-    {0, "SQLite format 3", "a SQLite database, but not a triage case"},
-    {0, "\xcf\xfa\xed\xfe", "a macOS (Mach-O) core dump or program; only Linux cores are read"},
-    {0, "MDMP\x93\xa7", "a Windows minidump; only Linux cores are read", true},
-    {0, "PAGEDU", "a Windows kernel dump; only Linux cores are read", true},
-    {4, "\x0f\xee\xdd\xb1", "an AIX core dump; only Linux cores are read", true},
-    {4, "\x0f\xee\xdd\xb2", "an AIX core dump; only Linux cores are read", true},
-};
-
-static const struct format *find_format(struct slice head)
+static struct error *read_plain_file(void *context, struct source *source, bool is_member)
 {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i].recognises(head))
-            return &formats[i];
-    }
-    return NULL;
+    struct walk *walk = context;
+    bool is_in_bundle = is_member || walk->is_directory;
+    if (is_in_bundle && !walk->has_all_programs && bundle_recognises(source_head(source)) &&
+        formats_allow(&walk->reader->options, FORMAT_CORE))
+        return bundle_add(&walk->bundle, source, !is_member);
+    return count_if_read(walk, formats_read(walk->reader, source, !is_in_bundle));
 }
 
-static const struct unread_kind *find_unread_kind(struct slice head)
+static struct error *read_output(void *context, const struct file_tree *tree, const char *path)
 {
-    for (size_t i = 0; i < COUNT_OF(unread_kinds); i++) {
-        if (slice_starts_with(slice_from(head, unread_kinds[i].offset), unread_kinds[i].magic))
-            return &unread_kinds[i];
-    }
-    return NULL;
+    struct walk *walk = context;
+    return count_if_read(walk, formats_read_output(walk->reader, tree, path));
 }
 
-static struct error *read_source(struct source *source, struct reading reading)
+static struct error *read_source(struct walk *walk, struct source *source)
 {
-    struct slice head = source_head(source);
-    if (head.size == 0)
-        return error_unrecognised("is empty");
-    const struct format *format = find_format(head);
-    if (format)
-        return format->read(source, reading);
-
-    const struct unread_kind *kind = find_unread_kind(head);
-    if (!kind)
-        return read_javacore(source, reading);
-    return kind->is_dump ? error_new("is %s", kind->explanation)
-                         : error_unrecognised("is %s", kind->explanation);
+    struct unpack_visitor visitor = {
+        .read_file = read_plain_file,
+        .read_output = read_output,
+        .pass_over = pass_over,
+        .explain = walk->reader->options.explain,
+        .context = walk,
+        .limits = walk->reader->options.limits,
+        .bundle = &walk->bundle,
+    };
+    return unpack(&visitor, source, &walk->is_archive);
 }
 
-struct error *input_read(struct db *db, const char *path, const struct core_options *options)
+static struct error *read_file(struct walk *walk, const char *path)
 {
     CLEANUP(source_close) struct source source;
-    struct error *error = source_open(&source, path);
-    if (!error)
-        error = read_source(&source, (struct reading){db, options});
-    return error_within(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
+    TRY(source_open(&source, path));
+    return read_source(walk, &source);
+}
+
+/* NULL if the file is no part of a BP output. The caller frees it. */
+static char *locate_output(const struct walk *walk, const char *path)
+{
+    const struct input_options *options = &walk->reader->options;
+    if (!formats_allow(options, FORMAT_BP))
+        return NULL;
+    char *output = bp_locate(path);
+    bool is_forced = options->format && !walk->is_directory && strcmp(path, "-") != 0 &&
+                     file_tree_kind(NULL, path) == FILE_REGULAR;
+    if (!output && is_forced)
+        output = memory_copy_string(path);
+
+    /* The parser would search a packed file for records, and find those of a member. */
+    if (output && strcmp(output, path) == 0 && unpack_recognises_file(path)) {
+        free(output);
+        return NULL;
+    }
+    return output;
+}
+
+/* Each file of an output leads to it, and it is read once. */
+static struct error *read_output_once(struct walk *walk, const char *path)
+{
+    struct input_reader *reader = walk->reader;
+    uint64_t key = hash_slice(0, slice_of(path));
+    if (map_get(&reader->outputs, key)) {
+        walk->has_evidence = true;
+        return NULL;
+    }
+    map_put(&reader->outputs, &reader->db->arena, key, reader);
+    return read_output(walk, NULL, path);
+}
+
+/* It deals with failures. What it returns says why the file is no evidence. */
+static struct error *read_path(struct walk *walk, const char *path)
+{
+    CLEANUP(string_free) char *output = locate_output(walk, path);
+    struct error *error = output ? read_output_once(walk, output) : NULL;
+    if (output && !(error && error->kind == ERROR_UNRECOGNISED)) {
+        pass_over(walk, output, error);
+        return NULL;
+    }
+
+    /* It may be evidence of another kind that only has the name. */
+    struct error *other = read_file(walk, path);
+    if (other && other->kind == ERROR_UNRECOGNISED) {
+        error_free(error ? other : NULL);
+        return error ? error : other;
+    }
+    error_free(error);
+    pass_over(walk, path, other);
+    return NULL;
+}
+
+static void visit_file(void *context, const char *path, struct error *error)
+{
+    struct walk *walk = context;
+    struct input_reader *reader = walk->reader;
+    if (error)
+        fail(walk, error);
+    else if (!reader->is_excluded || !reader->is_excluded(reader->context, path))
+        pass_over(walk, path, read_path(walk, path));
+}
+
+static struct error *read_bundled_file(struct walk *walk, const struct bundled_file *file)
+{
+    if (!file->is_spooled)
+        return read_file(walk, file->name);
+
+    CLEANUP(file_range_unmap) struct slice bytes;
+    TRY(file_range_map(file->range, false, &bytes));
+    CLEANUP(source_close) struct source source;
+    source_open_bytes(&source, file->name, bytes);
+    source.modified = file->modified;
+    source.fault = file->fault ? memory_copy_string(file->fault) : NULL;
+    return read_plain_file(walk, &source, true);
+}
+
+/* Programs are there to serve the cores. Only if there are none can they be inputs themselves. */
+static void read_bundled_files(struct walk *walk)
+{
+    struct input_reader *reader = walk->reader;
+    struct bundle *bundle = &walk->bundle;
+    bool wants_programs = reader->core.accepts_programs && bundle->cores.count == 0;
+    for (size_t i = 0; !wants_programs && i < bundle->programs.count; i++) {
+        formats_explain(reader, bundle->programs.items[i]->name,
+                        "taken for a program, library or debug file, by its ELF header");
+        walk->passed_over_count++;
+    }
+
+    bundled_files files = wants_programs ? bundle->programs : bundle->cores;
+    bundled_files_sort(files);
+    walk->has_all_programs = true;
+    reader->core.search.bundle = bundle;
+    VECTOR_FOR_EACH (file, files)
+        pass_over(walk, (*file)->name, read_bundled_file(walk, *file));
+    reader->core.search.bundle = NULL;
+}
+
+static struct error *explain_no_evidence(const struct walk *walk)
+{
+    CLEANUP(buffer_release) struct buffer tried = {0};
+    if (walk->reader->options.format)
+        buffer_add(&tried, walk->reader->options.format);
+    else
+        formats_add_names(&tried);
+
+    size_t count = walk->passed_over_count;
+    return error_new(
+        "the %s holds no dump, BP output or saved case (%zu other %s passed over); tried %s",
+        walk->is_directory ? "directory" : "archive", count, count == 1 ? "file" : "files",
+        tried.data);
+}
+
+/* `error` is what reading the input itself gave. */
+static void finish(struct walk *walk, const char *name, struct error *error)
+{
+    bool is_bundle = walk->is_directory || walk->is_archive;
+    if (is_bundle)
+        read_bundled_files(walk);
+    if (!error && is_bundle && !walk->has_evidence)
+        error = explain_no_evidence(walk);
+    if (error)
+        fail(walk, name_error(error, name));
+}
+
+void input_read(struct input_reader *reader, const char *path)
+{
+    CLEANUP(walk_release) struct walk walk = {reader};
+    CLEANUP(string_free) char *output = locate_output(&walk, path);
+    walk.is_directory = !output && strcmp(path, "-") != 0 && file_is_directory(path);
+    if (walk.is_directory)
+        file_walk(path, visit_file, &walk);
+    finish(&walk, path, walk.is_directory ? NULL : read_path(&walk, path));
+}
+
+static void keep_first_error(void *context, struct error *error)
+{
+    struct error **first = context;
+    if (*first)
+        error_free(error);
+    else
+        *first = error;
 }
 
 struct error *input_read_bytes(struct db *db, const char *name, struct slice bytes)
 {
-    static const struct core_options defaults;
-
-    struct source source;
+    struct error *first = NULL;
+    struct input_reader reader = {db, .fail = keep_first_error, .context = &first};
+    CLEANUP(walk_release) struct walk walk = {&reader};
+    CLEANUP(source_close) struct source source;
     source_open_bytes(&source, name, bytes);
-    return error_within(read_source(&source, (struct reading){db, &defaults}), "%s", name);
+    finish(&walk, name, read_source(&walk, &source));
+    return first;
 }
 
 static struct error *ignore_dump(UNUSED void *context, UNUSED struct dump *dump)
@@ -160,10 +257,16 @@ static struct error *ignore_dump(UNUSED void *context, UNUSED struct dump *dump)
 
 bool input_may_be_evidence(const char *path)
 {
+    CLEANUP(string_free) char *output = bp_locate(path);
+    if (output)
+        return true;
+
     CLEANUP(source_close) struct source source;
     struct error *error = source_open(&source, path);
-    if (!error && !find_format(source_head(&source)) && !find_unread_kind(source_head(&source)))
-        error = javacore_read(&source, (struct dump_sink){ignore_dump, NULL});
+    struct slice head = source_head(&source);
+    if (!error && !formats_recognise(head) && !unpack_recognises(head))
+        error =
+            text_read(&source, &(struct text_options){0}, (struct dump_sink){ignore_dump, NULL});
 
     bool is_other = error && error->kind == ERROR_UNRECOGNISED;
     error_free(error);

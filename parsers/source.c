@@ -2,25 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 
-static size_t take_bytes(struct source *source, char *into, size_t room)
-{
-    struct slice taken = slice_first(source->bytes, room);
-    memcpy(into, taken.data, taken.size);
-    source->bytes = slice_from(source->bytes, taken.size);
-    return taken.size;
-}
-
-static struct error *read_some(struct source *source, char *into, size_t room, size_t *size)
+static struct error *read_directly(struct source *source, char *into, size_t room, size_t *size)
 {
     if (source->filter.read)
         return source->filter.read(source->filter.context, into, room, size);
     if (source->descriptor < 0) {
-        *size = take_bytes(source, into, room);
+        struct slice taken = slice_first(slice_from(source->bytes, source->size_read), room);
+        if (taken.size > 0)
+            memcpy(into, taken.data, taken.size);
+        *size = taken.size;
         return NULL;
     }
 
@@ -29,6 +26,24 @@ static struct error *read_some(struct source *source, char *into, size_t room, s
         return error_from_errno("cannot read");
     *size = (size_t)result;
     return NULL;
+}
+
+static struct error *read_some(struct source *source, char *into, size_t room, size_t *size)
+{
+    *size = 0;
+    TRY(source_check(source));
+    struct error *error = read_directly(source, into, room, size);
+    if (error) {
+        source->fault = memory_copy_string(error->message);
+        *size = 0;
+    }
+    source->size_read += *size;
+    return error;
+}
+
+struct error *source_check(const struct source *source)
+{
+    return source->fault ? error_new("%s", source->fault) : NULL;
 }
 
 struct error *source_open(struct source *source, const char *path)
@@ -41,6 +56,10 @@ struct error *source_open(struct source *source, const char *path)
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return error_from_errno("cannot open");
     source->can_reopen = S_ISREG(status.st_mode) && !is_standard_input;
+    if (source->can_reopen) {
+        source->modified = status.st_mtim;
+        source->file_size = (uint64_t)status.st_size;
+    }
     return source_fill_head(source);
 }
 
@@ -60,7 +79,7 @@ struct error *source_fill_head(struct source *source)
 void source_open_bytes(struct source *source, const char *name, struct slice bytes)
 {
     *source = (struct source){.path = name, .descriptor = -1, .bytes = bytes};
-    source->head_size = take_bytes(source, source->head, sizeof(source->head));
+    error_free(source_fill_head(source));
 }
 
 void source_close(struct source *source)
@@ -68,6 +87,7 @@ void source_close(struct source *source)
     if (source->filter.close)
         source->filter.close(source->filter.context);
     descriptor_close(&source->descriptor);
+    free(source->fault);
 }
 
 struct slice source_head(const struct source *source)

@@ -1,6 +1,8 @@
 /* An open input, read once from start to end. Its first bytes can be looked at beforehand. */
 #pragma once
 
+#include <time.h>
+
 #include "base/error.h"
 #include "base/slice.h"
 
@@ -19,8 +21,12 @@ struct source {
     const char *path; /* "-" for standard input */
     int descriptor;
     bool can_reopen;    /* a regular file with a name */
-    struct slice bytes; /* what is left to read, if there is no descriptor or filter */
+    struct slice bytes; /* all of it, if there is no descriptor or filter */
     struct source_filter filter;
+    struct timespec modified; /* zero if unknown */
+    uint64_t file_size;       /* 0 unless it is a regular file */
+    uint64_t size_read;
+    char *fault; /* why it ended early, if it did */
     char head[SOURCE_HEAD_SIZE];
     size_t head_size;
     size_t head_used;
@@ -37,5 +43,8 @@ MUST_CHECK struct error *source_fill_head(struct source *source);
 
 struct slice source_head(const struct source *source);
 
-/* `size` is 0 at the end of the input. */
+/* `size` is 0 at the end of the input, and on an error, which every later call gives again. */
 MUST_CHECK struct error *source_read(struct source *source, char *into, size_t room, size_t *size);
+
+/* The fault, if there has been one. */
+MUST_CHECK struct error *source_check(const struct source *source);

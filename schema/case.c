@@ -1,10 +1,14 @@
 #include "schema/case.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "schema/functions.h"
 
 extern const struct embedded_file schema_files[];
+extern const struct embedded_file unsaved_files[];
 
 enum {
     APPLICATION_ID_OFFSET = 68
@@ -16,11 +20,31 @@ bool case_has_header(struct slice head)
            slice_starts_with(slice_from(head, APPLICATION_ID_OFFSET), "TRIA");
 }
 
+bool case_is_at(const char *path)
+{
+    char head[CASE_HEADER_SIZE];
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    CLEANUP(descriptor_close) int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? -1 : read(descriptor, head, sizeof(head));
+    return size > 0 && case_has_header((struct slice){head, (size_t)size});
+}
+
+const char *case_unsaved_table(const char *name)
+{
+    const struct embedded_file *file = unsaved_files;
+    while (!slice_starts_with(slice_base_name(slice_of(file->path)), name))
+        file++;
+    return file->text;
+}
+
 static struct error *open_in_memory(struct db *db)
 {
     TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
     db_execute(db, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF");
     functions_register(db);
+    stack_functions_register(db);
     return db_take_error(db);
 }
 
@@ -31,6 +55,7 @@ struct error *case_create(struct db *db)
                                 "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
                                 CASE_APPLICATION_ID, CASE_FORMAT_VERSION));
     db_execute_files(db, schema_files);
+    db_execute(db, case_unsaved_table("unread_inputs"));
     return db_take_error(db);
 }
 
@@ -61,17 +86,15 @@ static struct query describe_table(struct db *db, const char *table)
 }
 
 /* A view or a computed column in the place of one of ours could run for ever. */
-static struct error *check_tables(struct db *db)
+static struct error *check_tables(struct db *db, struct db *model)
 {
-    CLEANUP(db_close) struct db model;
-    TRY(case_create(&model));
     CLEANUP(query_close)
     struct query tables =
-        query_open(&model, "SELECT name FROM sqlite_schema WHERE type = 'table'", NO_VALUES);
+        query_open(model, "SELECT name FROM sqlite_schema WHERE type = 'table'", NO_VALUES);
 
     while (query_next(&tables)) {
         const char *table = query_text(&tables, 0);
-        CLEANUP(query_close) struct query wanted = describe_table(&model, table);
+        CLEANUP(query_close) struct query wanted = describe_table(model, table);
         CLEANUP(query_close) struct query found = describe_table(db, table);
         if (!query_next(&wanted) || !query_next(&found) ||
             !slice_equals(query_slice(&found, 0), query_text(&wanted, 0))) {
@@ -79,7 +102,7 @@ static struct error *check_tables(struct db *db)
             return error_new("the table '%s' is missing or has been altered", table);
         }
     }
-    return db_take_error(&model);
+    return db_take_error(model);
 }
 
 /* A row that was quietly left out could make a hung process look healthy. */
@@ -98,13 +121,20 @@ static struct error *check_rows(struct db *db)
     return db_take_error(db);
 }
 
-static struct error *check_source(struct db *db)
+static struct error *check_shape(struct db *db, struct db *model)
 {
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     /* One transaction, so that what is checked is what is read. */
     db_execute(db, "BEGIN");
     TRY(check_version(db));
-    TRY(error_within(check_tables(db), "the case is damaged"));
+    return error_within(check_tables(db, model), "the case is damaged");
+}
+
+static struct error *check_source(struct db *db)
+{
+    CLEANUP(db_close) struct db model;
+    TRY(case_create(&model));
+    TRY(check_shape(db, &model));
     return error_within(check_rows(db), "the case is damaged");
 }
 
@@ -123,34 +153,41 @@ struct error *case_open_source_bytes(struct db *db, char *bytes, size_t size)
 }
 
 /* Our views and indexes hold no facts, so they are made afresh instead of being checked. */
-static struct error *renew_views_and_indexes(struct db *db)
+static struct error *renew_views_and_indexes(struct db *db, struct db *model)
 {
-    CLEANUP(db_close) struct db model;
-    TRY(case_create(&model));
     CLEANUP(query_close)
     struct query scripts =
-        query_open(&model,
+        query_open(model,
                    "SELECT format('DROP %s IF EXISTS %s; %s', type, name, sql) FROM sqlite_schema"
                    " WHERE type <> 'table' AND sql NOT NULL",
                    NO_VALUES);
     while (query_next(&scripts))
         db_execute(db, query_text(&scripts, 0));
-    TRY(db_take_error(&model));
+    TRY(db_take_error(model));
     return error_within(db_take_error(db), "the case is damaged");
+}
+
+static struct error *copy_pages(struct db *db, struct db *saved)
+{
+    sqlite3_backup *copy = sqlite3_backup_init(db->handle, "main", saved->handle, "main");
+    if (copy)
+        sqlite3_backup_step(copy, -1);
+    db_check(db, copy ? sqlite3_backup_finish(copy) : SQLITE_ERROR);
+    return error_within(db_take_error(db), "cannot read the case");
 }
 
 struct error *case_load(struct db *db, const char *path)
 {
     TRY(open_in_memory(db));
+    CLEANUP(db_close) struct db model;
+    TRY(case_create(&model));
     CLEANUP(db_close) struct db saved;
-    TRY(case_open_source(&saved, path));
-
-    sqlite3_backup *copy = sqlite3_backup_init(db->handle, "main", saved.handle, "main");
-    if (copy)
-        sqlite3_backup_step(copy, -1);
-    db_check(db, copy ? sqlite3_backup_finish(copy) : SQLITE_ERROR);
-    TRY(error_within(db_take_error(db), "cannot read the case"));
+    TRY(db_open(&saved, path, SQLITE_OPEN_READONLY));
+    TRY(check_shape(&saved, &model));
+    TRY(error_within(check_rows(&saved), "the case is damaged"));
+    TRY(copy_pages(db, &saved));
 
     db_execute(db, "BEGIN");
-    return renew_views_and_indexes(db);
+    db_execute(db, case_unsaved_table("unread_inputs"));
+    return renew_views_and_indexes(db, &model);
 }

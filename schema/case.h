@@ -11,6 +11,7 @@ enum {
 
 /* Whether a file that starts with these bytes is a case. */
 bool case_has_header(struct slice head);
+bool case_is_at(const char *path);
 
 /* Each of these opens `db`. Close it with db_close(), whatever the outcome. */
 
@@ -23,3 +24,6 @@ MUST_CHECK struct error *case_open_source_bytes(struct db *db, char *bytes, size
 
 /* A copy of a saved case to work on, with any tables that its user has added. */
 MUST_CHECK struct error *case_load(struct db *db, const char *path);
+
+/* The CREATE statement of a table in the folder `unsaved`. */
+const char *case_unsaved_table(const char *name);

@@ -65,7 +65,8 @@ struct error *case_file_open(struct case_file *file, const char *path, struct db
 
 struct error *case_file_save(const struct case_file *file, struct db *db)
 {
-    db_execute(db, "COMMIT");
+    if (!sqlite3_get_autocommit(db->handle))
+        db_execute(db, "COMMIT");
     TRY(error_within(db_take_error(db), "cannot save %s", file->path));
 
     sqlite3_int64 size;

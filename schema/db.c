@@ -60,6 +60,7 @@ struct error *db_open(struct db *db, const char *path, int flags)
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+    sqlite3_limit(db->handle, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     return NULL;
 }
@@ -160,65 +161,6 @@ struct query query_open(struct db *db, const char *sql, const struct value *valu
     for (size_t i = 0; i < count && !db->error; i++)
         db_check(db, bind(query.statement, (int)i + 1, &values[i]));
     return query;
-}
-
-static int allow_only_reading(void *refused, int action, const char *table,
-                              UNUSED const char *column, UNUSED const char *database,
-                              UNUSED const char *view)
-{
-    /* sqlite3_stmt_readonly() catches writes, but calls these read-only. */
-    bool runs_analyze = action == SQLITE_READ && sqlite3_stricmp(table, "pragma_optimize") == 0;
-    if (!runs_analyze && action != SQLITE_ATTACH && action != SQLITE_DETACH &&
-        action != SQLITE_PRAGMA && action != SQLITE_TRANSACTION && action != SQLITE_SAVEPOINT)
-        return SQLITE_OK;
-    *(bool *)refused = true;
-    return SQLITE_DENY;
-}
-
-/* Skips blanks, semicolons and comments. */
-static const char *next_statement(const char *sql)
-{
-    for (;;) {
-        sql += strspn(sql, " \t\r\n;");
-        if (strncmp(sql, "--", 2) == 0) {
-            sql += strcspn(sql, "\n");
-        } else if (strncmp(sql, "/*", 2) == 0) {
-            const char *end = strstr(sql + 2, "*/");
-            sql = end ? end + 2 : sql + strlen(sql);
-        } else {
-            return sql;
-        }
-    }
-}
-
-struct error *query_prepare_untrusted(struct db *db, const char *sql, struct query *query,
-                                      const char **fault)
-{
-    *query = (struct query){.db = db};
-    *fault = sql = next_statement(sql);
-
-    bool refused = false;
-    const char *rest;
-    sqlite3_set_authorizer(db->handle, allow_only_reading, &refused);
-    int status = sqlite3_prepare_v2(db->handle, sql, -1, &query->statement, &rest);
-    int offset = sqlite3_error_offset(db->handle);
-    struct error *error = status == SQLITE_OK ? NULL : error_new("%s", sqlite3_errmsg(db->handle));
-    sqlite3_set_authorizer(db->handle, NULL, NULL);
-
-    if (refused || (query->statement && !sqlite3_stmt_readonly(query->statement))) {
-        error_free(error);
-        return error_new("expected a query that only reads, such as SELECT");
-    }
-    if (error) {
-        *fault = offset >= 0 && (size_t)offset <= strlen(sql) ? sql + offset : NULL;
-        return error;
-    }
-    if (!query->statement)
-        return error_new("expected a query, found none");
-    *fault = next_statement(rest);
-    if (**fault)
-        return error_new("expected one query, found a second statement");
-    return NULL;
 }
 
 void query_close(struct query *query)

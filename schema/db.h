@@ -10,12 +10,20 @@
 #include "base/error.h"
 #include "base/map.h"
 
+/* One of our SQL functions, for help and completion. */
+struct function_note {
+    const char *name;
+    const char *arguments;
+    const char *description;
+};
+
 struct db {
     sqlite3 *handle;
     struct error *error;
     struct arena arena;
     struct map statements; /* prepared statements, by the address of their SQL */
     struct map generated_sql;
+    VECTOR(struct function_note) functions;
 };
 
 /* Numbers that may be unknown. Zeroed, they are unknown, and are stored as NULL. */
@@ -87,13 +95,6 @@ struct query query_open(struct db *db, const char *sql, const struct value *valu
 
 /* For SQL that is not constant. */
 struct query query_prepare(struct db *db, const char *sql);
-
-/*
- * For SQL that a user wrote: it must be one statement that only reads. On failure, `fault` is
- * the place in `sql` that is wrong, or NULL.
- */
-MUST_CHECK struct error *query_prepare_untrusted(struct db *db, const char *sql,
-                                                 struct query *query, const char **fault);
 
 void query_close(struct query *query);
 bool query_next(struct query *query);

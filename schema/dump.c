@@ -5,6 +5,12 @@ enum {
     TEXT_RUN_SIZE = 16 * 1024
 };
 
+enum {
+    PIECE_BITS = 20
+};
+
+#define FIRST_FOLDED_LINE ((int64_t)1 << 52)
+
 void dump_release(struct dump *dump)
 {
     arena_release(&dump->arena);
@@ -36,6 +42,17 @@ struct lock *dump_add_lock(struct dump *dump, enum lock_kind kind, const char *n
 void dump_add_caveat(struct dump *dump, const char *kind, const char *message, int64_t line)
 {
     VECTOR_ADD(&dump->arena, dump->caveats, (struct caveat){kind, message, line});
+}
+
+int64_t line_folded(int64_t line, int64_t piece)
+{
+    int64_t last_piece = (1 << PIECE_BITS) - 1;
+    return FIRST_FOLDED_LINE + (line << PIECE_BITS) + (piece < last_piece ? piece : last_piece);
+}
+
+int64_t line_in_file(int64_t number)
+{
+    return number < FIRST_FOLDED_LINE ? number : (number - FIRST_FOLDED_LINE) >> PIECE_BITS;
 }
 
 static bool continues_last_run(const struct dump *dump, int64_t number)

@@ -136,6 +136,7 @@ struct thread {
     struct integer stack_pointer;
     const char *registers;
     struct integer fault_address;
+    struct real age_seconds;
     struct real cpu_seconds;
     struct real user_seconds;
     struct real system_seconds;
@@ -221,6 +222,7 @@ struct input_record {
     struct integer offset;
     const char *text;
     const struct thread *thread;
+    const char *file; /* NULL for the dump's own */
 };
 
 struct memory_area {
@@ -264,6 +266,7 @@ struct damage {
     struct integer offset;
     int64_t line;
     bool is_cut;
+    const char *file; /* NULL for the dump's own */
 };
 
 /* Consecutive lines in `struct dump`'s text. */
@@ -314,6 +317,8 @@ struct dump {
     VECTOR(struct text_run) text_runs;
     bool text_is_tagged;
 
+    struct log_rows *log; /* of a job log */
+
     /* Of a binary dump. */
     uint64_t digest;
     uint64_t fingerprint;
@@ -323,6 +328,8 @@ struct dump {
     VECTOR(struct timer) timers;
     VECTOR(struct input_record) records;
     int64_t last_record_number;
+    VECTOR(struct loop *) loops;
+    struct bp_rows *bp;
 };
 
 void dump_release(struct dump *dump);
@@ -333,6 +340,13 @@ const char *dump_copy(struct dump *dump, const char *text);
 struct thread *dump_add_thread(struct dump *dump);
 struct lock *dump_add_lock(struct dump *dump, enum lock_kind kind, const char *name);
 void dump_add_caveat(struct dump *dump, const char *kind, const char *message, int64_t line);
+
+/*
+ * One line of a file may hold many, as a JSON string can. From the first such line on, a parser is
+ * given numbers that have the file's line in their high bits.
+ */
+int64_t line_folded(int64_t line, int64_t piece);
+int64_t line_in_file(int64_t number);
 
 /* Keeps a line of input, so that a finding can quote it. Lines come in ascending order. */
 void dump_keep_line(struct dump *dump, int64_t number, struct slice text);

@@ -14,7 +14,8 @@ CREATE TABLE dumps (
     -- One snapshot of a process. A file can hold several.
     id INTEGER PRIMARY KEY,     -- key
     path TEXT NOT NULL,         -- the file as it was named to us; - for standard input
-    kind TEXT NOT NULL,         -- the format: javacore, core, or program for a plain ELF file
+    kind TEXT NOT NULL,         -- the format: javacore, hotspot, hs_err, core, backtrace, log, bp,
+                                -- or program for a plain ELF file
     process_id INTEGER NOT NULL REFERENCES processes,  -- shared by the dumps of one process
     taken_at TEXT,              -- local time, as YYYY-MM-DD HH:MM:SS.SSS; of a core, its file's
     taken_at_utc TEXT,          -- the same moment in UTC, where the dump gives it

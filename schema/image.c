@@ -96,15 +96,21 @@ void image_register_functions(struct db *db, const struct image_source *source)
         const char *name;
         void (*call)(sqlite3_context *, int, sqlite3_value **);
         size_t size;
+        const char *description;
     } functions[] = {
-        {"read_u8", sql_read_number, 1},  {"read_u16", sql_read_number, 2},
-        {"read_u32", sql_read_number, 4}, {"read_u64", sql_read_number, 8},
-        {"read_string", sql_read_string}, {"symbol_at", sql_symbol_at},
+        {"read_u8", sql_read_number, 1, "A byte of a core's memory; NULL if the core lacks it"},
+        {"read_u16", sql_read_number, 2, "The same for 2 bytes, in the process's byte order"},
+        {"read_u32", sql_read_number, 4, "The same for 4 bytes"},
+        {"read_u64", sql_read_number, 8, "The same for 8 bytes"},
+        {"read_string", sql_read_string, 0, "The text there up to a NUL, at most 64 KiB"},
+        {"symbol_at", sql_symbol_at, 0, "`name` or `name+0x10`"},
     };
 
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         struct reader *reader = ARENA_NEW(&db->arena, struct reader);
         *reader = (struct reader){db, source, functions[i].size};
+        functions_describe(db, (struct function_note){functions[i].name, "[dump_id,] address",
+                                                      functions[i].description});
         for (int count = 1; count <= 2; count++) {
             db_check(db, sqlite3_create_function(db->handle, functions[i].name, count,
                                                  SQLITE_UTF8 | SQLITE_DETERMINISTIC, reader,

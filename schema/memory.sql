@@ -14,6 +14,7 @@ CREATE TABLE input_records (
     offset INTEGER,             -- byte offset in the file, once decompressed
     text TEXT NOT NULL,         -- what is there
     thread_id INTEGER REFERENCES threads,  -- the thread whose frames have the next numbers
+    file TEXT,                  -- where a dump has several, the one that it is in
     PRIMARY KEY (dump_id, number)
 ) WITHOUT ROWID;
 

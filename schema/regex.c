@@ -8,6 +8,7 @@
 
 enum {
     HEAP_LIMIT_KIB = 64 * 1024,
+    MATCH_LIMIT = 10 * 1000 * 1000,
     MESSAGE_SIZE = 256,
 };
 
@@ -44,6 +45,7 @@ struct error *regex_compile(struct slice pattern, struct regex **regex)
     if (!compiled->match || !compiled->limits)
         memory_exhausted();
     pcre2_set_heap_limit(compiled->limits, HEAP_LIMIT_KIB);
+    pcre2_set_match_limit(compiled->limits, MATCH_LIMIT);
     *regex = compiled;
     return NULL;
 }
@@ -80,4 +82,22 @@ void regex_last_match(const struct regex *regex, size_t *start, size_t *end)
     const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(regex->match);
     *start = offsets[0];
     *end = offsets[1];
+}
+
+struct error *regex_last_group(const struct regex *regex, const char *group, struct slice text,
+                               struct slice *part)
+{
+    int64_t count = pcre2_get_ovector_count(regex->match);
+    int64_t number = count > 1;
+    struct slice digits = slice_of(group ? group : "");
+    if (group && (!slice_take_decimal(&digits, &number) || digits.size > 0))
+        number = pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)group);
+    if (number < 0 || number >= count)
+        return error_new("the regular expression has no group '%s'", group);
+
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(regex->match) + 2 * number;
+    bool is_set = offsets[0] != PCRE2_UNSET && offsets[0] <= offsets[1];
+    *part = is_set ? (struct slice){text.data + offsets[0], offsets[1] - offsets[0]}
+                   : (struct slice){0};
+    return NULL;
 }

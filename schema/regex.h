@@ -15,3 +15,10 @@ MUST_CHECK struct error *regex_search(struct regex *regex, struct slice text, si
 
 /* Where the last search matched, as offsets into its text. */
 void regex_last_match(const struct regex *regex, size_t *start, size_t *end);
+
+/*
+ * What a group matched in the last search, which was of `text`; with NULL for data if it took no
+ * part. `group` is a number or a name, or NULL for the first group or else the whole match.
+ */
+MUST_CHECK struct error *regex_last_group(const struct regex *regex, const char *group,
+                                          struct slice text, struct slice *part);

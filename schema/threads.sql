@@ -18,6 +18,7 @@ CREATE TABLE threads (
     category TEXT,              -- what the VM charges its CPU to: Application, JIT, GC, ...
     user_seconds REAL,          -- the part of cpu_seconds spent in user mode
     system_seconds REAL,        -- the part of cpu_seconds spent in the kernel
+    age_seconds REAL,           -- time since the thread started
     address INTEGER,            -- address of the runtime's record of the thread
     java_id INTEGER,            -- Thread.getId()
     is_daemon INTEGER,          -- 1 for a daemon thread

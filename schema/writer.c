@@ -3,6 +3,9 @@
 #include "base/hash.h"
 #include "base/utf8.h"
 #include "schema/batch.h"
+#include "schema/bp.h"
+#include "schema/logs.h"
+#include "schema/loops.h"
 #include "schema/secrets.h"
 
 static const char *const thread_states[] = {
@@ -38,12 +41,6 @@ static const char *const wait_kinds[] = {
     [WAIT_JOIN] = "join",
 };
 
-/* A hash as a positive integer that JSON readers, which use doubles, keep exactly. */
-static int64_t hash_as_id(uint64_t hash)
-{
-    return (int64_t)(hash >> 11);
-}
-
 /* A case that was edited may have used up its ids. Then the insert fails on a repeated one. */
 static int64_t next_id(int64_t *last)
 {
@@ -76,7 +73,7 @@ static struct value first_line(const struct stack *stack)
     return as_ordinal(stack->frames.count ? stack->frames.items[0].input_line : 0);
 }
 
-static int64_t write_location(struct db *db, struct location *location)
+int64_t writer_add_location(struct db *db, struct location *location)
 {
     int64_t id = hash_as_id(location->key);
     if (!location->is_stored) {
@@ -112,7 +109,7 @@ static struct value write_stack(struct batch *frames, const struct stack *stack,
         return id;
 
     VECTOR_FOR_EACH (frame, stack->frames) {
-        int64_t location_id = write_location(db, frame->location);
+        int64_t location_id = writer_add_location(db, frame->location);
         batch_add(frames, VALUES(id, as_int(frame - innermost), as_int(location_id),
                                  as_int(frame->input_line - innermost->input_line)));
     }
@@ -126,22 +123,22 @@ static void write_thread(struct batch *threads, struct batch *frames, struct val
     struct value native_stack = write_stack(frames, &thread->native_stack, "native");
     int64_t identity = hash_as_id(hash_number(process_key, thread->key));
 
-    batch_add(threads,
-              VALUES(as_int(thread->id), dump_id, as_text(thread->name),
-                     as_integer(thread->native_id), as_text(thread_states[thread->state]),
-                     as_real(thread->cpu_seconds), as_int(identity), as_int(thread->listed),
-                     as_int(thread->is_current), as_text(thread->java_state),
-                     as_text(thread->vm_state), as_integer(thread->raw_state),
-                     as_integer(thread->vm_flags), as_text(thread->category),
-                     as_real(thread->user_seconds), as_real(thread->system_seconds),
-                     as_integer(thread->address), as_integer(thread->java_id),
-                     as_integer(thread->is_daemon), as_integer(thread->is_virtual),
-                     as_integer(thread->priority), as_integer(thread->allocated_bytes), java_stack,
-                     native_stack, as_ordinal(thread->input_line), as_ordinal(thread->cpu_line),
-                     first_line(&thread->java_stack), first_line(&thread->native_stack),
-                     as_text(thread->system_call), as_integer(thread->error_number),
-                     as_integer(thread->stack_pointer), as_text(thread->registers),
-                     as_integer(thread->fault_address)));
+    batch_add(threads, VALUES(as_int(thread->id), dump_id, as_text(thread->name),
+                              as_integer(thread->native_id), as_text(thread_states[thread->state]),
+                              as_real(thread->cpu_seconds), as_int(identity),
+                              as_int(thread->listed), as_int(thread->is_current),
+                              as_text(thread->java_state), as_text(thread->vm_state),
+                              as_integer(thread->raw_state), as_integer(thread->vm_flags),
+                              as_text(thread->category), as_real(thread->user_seconds),
+                              as_real(thread->system_seconds), as_real(thread->age_seconds),
+                              as_integer(thread->address), as_integer(thread->java_id),
+                              as_integer(thread->is_daemon), as_integer(thread->is_virtual),
+                              as_integer(thread->priority), as_integer(thread->allocated_bytes),
+                              java_stack, native_stack, as_ordinal(thread->input_line),
+                              as_ordinal(thread->cpu_line), first_line(&thread->java_stack),
+                              first_line(&thread->native_stack), as_text(thread->system_call),
+                              as_integer(thread->error_number), as_integer(thread->stack_pointer),
+                              as_text(thread->registers), as_integer(thread->fault_address)));
 }
 
 static void write_lock(struct batch *locks, struct value dump_id, struct lock *lock)
@@ -266,9 +263,10 @@ static void write_input_record(struct db *db, struct value dump_id, const struct
 {
     CLEANUP(batch_flush) struct batch damage_rows = {db, "INSERT INTO damage"};
     VECTOR_FOR_EACH (damage, dump->damage) {
-        batch_add(&damage_rows, VALUES(dump_id, as_text(dump->path), as_integer(damage->offset),
-                                       as_ordinal(damage->line), as_text(damage->message),
-                                       as_text(damage->is_cut ? "cut" : "unreadable")));
+        batch_add(&damage_rows,
+                  VALUES(dump_id, as_text(damage->file ? damage->file : dump->path),
+                         as_integer(damage->offset), as_ordinal(damage->line),
+                         as_text(damage->message), as_text(damage->is_cut ? "cut" : "unreadable")));
     }
 
     CLEANUP(batch_flush) struct batch caveats = {db, "INSERT INTO caveats"};
@@ -296,7 +294,7 @@ static void write_binary_record(struct db *db, struct value dump_id, const struc
     VECTOR_FOR_EACH (record, dump->records) {
         batch_add(&input_records,
                   VALUES(dump_id, as_int(record->number), as_integer(record->offset),
-                         as_text(record->text), thread_id(record->thread)));
+                         as_text(record->text), thread_id(record->thread), as_text(record->file)));
     }
 }
 
@@ -385,5 +383,10 @@ struct error *writer_add_dump(struct db *db, struct dump *dump)
     write_input_record(db, dump_id, dump);
     write_binary_record(db, dump_id, dump);
     write_address_space(db, dump_id, dump);
+    loop_rows_write(db, dump_id, dump);
+    if (dump->bp)
+        bp_rows_write(db, dump_id, dump);
+    if (dump->log)
+        log_rows_write(db, dump_id, dump->log);
     return db_end(db, NULL);
 }

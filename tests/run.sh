@@ -4,13 +4,15 @@
 set -uo pipefail
 
 # A sanitizer's report must not pass for one of our own exit statuses.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 export CMOCKA_MESSAGE_OUTPUT=TAP
 CORPUS=${CORPUS:+$(realpath "$CORPUS")}
 export CORPUS
 
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
+# The user's own rules and history are no part of a test.
+export XDG_CONFIG_HOME=$logs/none XDG_STATE_HOME=$logs/none
 
 # Prints a suite's results as TAP. A suite that dies or runs nothing counts as a failure.
 run_suite() {
@@ -25,8 +27,9 @@ run_suite() {
 
 run_build() {
     run_suite "$1/unit-tests"
-    TRIAGE=$(realpath "$1/triage") run_suite bats --tap --print-output-on-failure \
-        tests/cli tests/cores tests/corpus
+    TRIAGE=$(realpath "$1/triage") INSTRUCTION_TESTS=$(realpath "$1/instruction-tests") \
+        run_suite bats --tap --print-output-on-failure \
+        tests/cli tests/cores tests/bp tests/corpus tests/java tests/instructions
 }
 
 count=0
@@ -44,9 +47,9 @@ for build; do
     grep -E '^ok .* # skip' "$logs/$count"
 done
 
-skipped=$(cat "$logs"/* | grep -c -E '^ok .* # skip')
-passed=$(($(cat "$logs"/* | grep -c '^ok ') - skipped))
-failed=$(cat "$logs"/* | grep -c '^not ok')
+skipped=$(cat "$logs"/[0-9]* | grep -c -E '^ok .* # skip')
+passed=$(($(cat "$logs"/[0-9]* | grep -c '^ok ') - skipped))
+failed=$(cat "$logs"/[0-9]* | grep -c '^not ok')
 [ "$skipped" -eq 0 ] || echo "$skipped skipped"
 echo "$passed passed, $failed failed"
 [ "$failed" -eq 0 ]

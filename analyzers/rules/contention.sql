@@ -1,29 +1,43 @@
 -- rule: contention
 -- title: One thread holds up many
 -- severity: warning
+-- applies-to: process_dumps
 -- needs: lock_records
 -- after: crash, non-progressing-loop, long-compile, gc-blocked-by-compile, unowned-lock-waited
 -- after: exit-hang, deadlock
 -- param: min_blocked = 5
+-- param: min_stuck_s = 60
 --
 -- The root of a wait chain is reported once, and all the threads behind it are its victims. Idle
 -- threads that take turns at a socket or a work queue are no contention. A queue that is in one
 -- dump and gone from the next is only a note. So is one in a core, where a healthy mutex often has
--- one, unless its owner is asleep or two or more cores all show the same owner and queue.
+-- one, unless its owner is asleep or two or more cores all show the same owner and queue. Workers
+-- that take turns to read in their main loop are a note too. A shorter queue counts if its owner
+-- waits for another thread, and has not run for min_stuck_s.
 --
 -- advice: Take another dump. If the same thread still holds the lock, find out what keeps it
 --   there; if another does, the lock is a bottleneck and should be held for less time.
 -- false-positives: A busy lock can have a long queue for an instant.
 
-WITH roots AS MATERIALIZED (
-    SELECT root_blockers.*, identity, state, process_id, activity, place, depth,
+WITH stuck_owners AS (
+    SELECT owner.thread_id
+    FROM wait_graph AS edge
+    CROSS JOIN java_threads AS owner ON owner.thread_id = edge.blocker_id
+    CROSS JOIN thread_progress AS waiter ON waiter.thread_id = edge.thread_id
+    WHERE edge.is_queued AND waiter.same_stack AND owner.needs_waking AND NOT owner.is_idle
+      AND owner.still_seconds >= :min_stuck_s),
+
+roots AS MATERIALIZED (
+    SELECT root_blockers.*, identity, state, process_id, activity, function, place, depth,
            thread_activity.input_line AS frame_line,
-           (SELECT frame_count FROM stacks WHERE id = java_stack_id) - depth AS height
+           (SELECT frame_count FROM stacks WHERE id = java_stack_id) - depth AS height,
+           (SELECT count(*) FROM stack_frames JOIN places USING (location_id)
+            WHERE stack_id = native_stack_id AND NOT is_library) AS own_frame_count
     FROM root_blockers
     JOIN thread_activity USING (thread_id)
     JOIN threads ON threads.id = thread_id
     JOIN dumps ON dumps.id = threads.dump_id
-    WHERE blocked_count >= :min_blocked
+    WHERE (blocked_count >= :min_blocked OR thread_id IN stuck_owners)
       -- An owner that no longer exists is for unowned-lock-waited.
       AND (listed OR NOT threads_complete OR world_stopped IS NOT 1)
       -- A queue that another dump shows to be part of a deadlock is told there.
@@ -96,7 +110,9 @@ lasting AS (
 verdicts AS MATERIALIZED (
     SELECT *,
            dump_id IN native_dumps AND coalesce(state, 'running') = 'running'
-               AND identity NOT IN lasting AS is_glimpse,
+               AND identity NOT IN lasting
+           OR (activity = 'waiting to read' AND site = function AND own_frame_count <= 2) IS 1
+               AS is_glimpse,
            format('%s holds up %d %s: it %s', thread_label(thread_id), blocked_count,
                   iif(blocked_count = 1, 'thread', 'threads'),
                   iif(kind = 'initialize', 'is initialising a class', 'owns ' || lock_label(lock_id)))

@@ -1,8 +1,8 @@
 -- rule: crash.assertion
 -- title: An assertion failed
 -- severity: error
--- applies-to: native_dumps
--- after: exit-race, leaked-timers
+-- applies-to: crash_sites
+-- after: exit-race, leaked-timers, crash.secondary
 --
 -- advice: Find how the asserted condition came to be false.
 -- false-positives: None.
@@ -15,9 +15,9 @@ FROM native_crashes AS crash
 JOIN crashes USING (dump_id)
 WHERE signal_name = 'SIGABRT' AND coalesce(message, '') NOT REGEXP 'malloc assertion|malloc\.c:'
   AND (message GLOB '*Assertion *'
-       OR EXISTS (SELECT 1 FROM frames
-                  WHERE thread_id = crash.thread_id AND depth < crash.depth
-                    AND function REGEXP '__(glibcxx_)?assert_(perror_)?fail'));
+       OR EXISTS (SELECT 1 FROM named_frames
+                  WHERE thread_id = crash.thread_id AND list = 'assertion-failure'
+                    AND (depth < crash.depth OR crash.depth = crash.start)));
 
 -- The inputs below are synthetic.
 
@@ -55,3 +55,9 @@ WHERE signal_name = 'SIGABRT' AND coalesce(message, '') NOT REGEXP 'malloc asser
 --+ INSERT INTO frames (thread_id, module, is_signal) VALUES (1, 'libc.so.6', 1);
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'innocent', 'app');
+
+-- test: the text is among the arguments in a backtrace
+-- expect: assertion in check \(a.c:3\): Assertion `n > 0' failed.$
+--| #0  0x00007f0000001000 in raise () from /lib/libc.so.6
+--| #1  0x00007f0000002000 in __GI___assert_fail (assertion=0x4010 "n > 0", line=3) at assert.c:103
+--| #2  0x0000000000401000 in check (n=0) at a.c:3

@@ -1,8 +1,8 @@
 -- rule: crash.heap-corruption
 -- title: The allocator found its heap damaged
 -- severity: error
--- applies-to: native_dumps
--- after: exit-race, leaked-timers, crash.stack-overflow
+-- applies-to: crash_sites
+-- after: exit-race, leaked-timers, crash.secondary, crash.stack-overflow
 --
 -- The thread only came across the damage, so it is a victim: the code that did it ran earlier.
 --
@@ -13,16 +13,16 @@
 
 WITH facts AS (
     SELECT *,
-           (SELECT api_name(function) FROM frames
+           (SELECT api_name(function) FROM named_frames JOIN places USING (location_id)
             WHERE thread_id = crash.thread_id AND depth BETWEEN start AND max(crash.depth - 1, start)
-              AND api_name(function) REGEXP '^(_int_)?(malloc\w*|calloc|realloc|c?free|unlink_chunk)\b'
+              AND list IN ('libc-allocator', 'libc-allocator-part')
             ORDER BY depth DESC) AS allocator
     FROM native_crashes AS crash JOIN crashes USING (dump_id))
 
 SELECT thread_id AS victim_id, caused_by, signature, 'crash' AS key,
        iif(message NOT NULL, 'proved', 'likely') AS confidence,
        format('The heap is corrupt or misused: %s %s in %s, called from %s%s', thread_label(thread_id),
-              CASE WHEN start > 0 AND message IS NULL THEN 'faulted'
+              CASE WHEN is_after_fault AND message IS NULL THEN 'faulted'
                    WHEN signal_name = 'SIGABRT' THEN 'aborted'
                    ELSE 'crashed with ' || signal_name END,
               coalesce(allocator, 'the allocator'), place, coalesce(': ' || message, '')) AS message,
@@ -63,3 +63,10 @@ WHERE iif(message NOT NULL,
 --+ VALUES ('SIGABRT', 'thread', '*** stack smashing detected ***');
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'abort', 'libc.so.6'), (1, 'load', 'app');
+
+-- test: the message before a backtrace whose C library has no names
+-- expect: aborted in the allocator, called from drop \(a.c:9\): free\(\): invalid pointer$
+--| free(): invalid pointer
+--| Program received signal SIGABRT, Aborted.
+--| #0  0x00007f0000001000 in ?? () from /lib/libc.so.6
+--| #1  0x0000000000401000 in drop () at a.c:9

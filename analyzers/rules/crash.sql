@@ -1,12 +1,14 @@
 -- rule: crash
 -- title: The process crashed
 -- severity: error
+-- applies-to: process_dumps
 -- needs: dump_events
 -- after: crash, exit-race, leaked-timers
 --
 -- The dump was written because of a fault, an abort or a failed assertion, and no variant of this
 -- rule says more. In a JVM an abort is handled on a thread of the VM's own, which is not blamed. A
--- core shows who sent its signal, and one from outside the process is only a note.
+-- core shows who sent its signal, and one from outside the process is only a note. So is a signal
+-- that a thread in a backtrace did not bring on itself, since no text shows the sender.
 --
 -- advice: Keep the system core that was written with this javacore, and open it in a debugger.
 -- false-positives: An operator may send a JVM SIGABRT or SIGSEGV on purpose, to get a dump.
@@ -42,22 +44,26 @@ natives AS MATERIALIZED (
                IS coalesce(fault_address, -1) AND signal_name NOT IN ('SIGFPE', 'SIGILL') AS is_wild_jump,
            EXISTS (SELECT 1 FROM frames
                    WHERE thread_id = crash.thread_id AND depth = crash.start + 1
+                     AND crash.dump_id IN native_dumps
                      AND module IS NULL AND NOT is_guessed
                      AND NOT EXISTS (SELECT 1 FROM mappings
                                      WHERE dump_id = crash.dump_id AND address BETWEEN start AND end))
                AS is_smashed,
-           (SELECT CASE WHEN function GLOB '__cxa_pure_virtual' THEN 'it called a pure virtual function'
-                        WHEN function GLOB '*::~thread()' THEN 'it destroyed a thread that was not joined'
-                        ELSE 'it called std::terminate' END
-            FROM frames
+           (SELECT substr(list, length('terminate: ') + 1) FROM named_frames
             WHERE thread_id = crash.thread_id AND depth BETWEEN crash.start AND crash.depth
-              AND function REGEXP '^(__cxa_pure_virtual|std::terminate\(\)|std::thread::~thread\(\))$'
-              AND signal_name = 'SIGABRT'
-            ORDER BY depth DESC) AS cxx_reason
+              AND list GLOB 'terminate: *' AND signal_name = 'SIGABRT'
+            ORDER BY depth DESC) AS cxx_reason,
+           (SELECT function || source FROM threads
+            CROSS JOIN stack_frames ON stack_id = native_stack_id
+            CROSS JOIN places USING (location_id)
+            WHERE threads.id = crash.thread_id AND crash.dump_id IN backtrace_dumps
+              AND crash.place GLOB '*0x*' AND depth > crash.depth AND NOT is_library
+              AND function NOT GLOB '*0x*'
+            ORDER BY depth) AS named_caller
     FROM native_crashes AS crash
     JOIN crashes USING (dump_id)
     WHERE dump_id NOT IN (SELECT finding_dumps.dump_id FROM finding_dumps JOIN findings ON id = finding_id
-                          WHERE rule GLOB 'crash.*' AND rule <> 'crash.stuck-handler'))
+                          WHERE rule GLOB 'crash.*' AND rule NOT IN ('crash.stuck-handler', 'crash.secondary')))
 
 SELECT dump_id, thread_id, 'crash' AS key, 'error' AS severity, NULL AS caused_by,
        'proved' AS confidence,
@@ -85,19 +91,20 @@ FROM sites
 UNION ALL
 SELECT dump_id, thread_id, 'crash', 'error', caused_by, 'proved',
        format('%s %s %s', thread_label(thread_id),
-              CASE WHEN start > 0 AND fault_address NOT NULL THEN 'faulted'
+              CASE WHEN is_after_fault THEN 'faulted'
+                   WHEN signal_name IS NULL THEN 'stopped on an error'
                    WHEN signal_name = 'SIGABRT' THEN 'aborted (SIGABRT)'
                    ELSE 'crashed with ' || signal_name END,
               CASE WHEN is_in_handler THEN 'in a signal handler that interrupted ' || place
                    WHEN is_wild_jump THEN 'after a jump to where no code is'
                                           || coalesce(', from ' || caller, '')
-                   WHEN depth > start AND (origin = 'kernel' OR fault_address NOT NULL)
+                   WHEN depth > start AND (origin = 'kernel' OR fault_address NOT NULL OR is_after_fault)
                        THEN format('in %s, called from %s', top, place)
                    ELSE 'in ' || place END)
+       || coalesce(', under ' || named_caller, '')
        || iif(fault_address NOT NULL AND signal_name NOT IN ('SIGFPE', 'SIGILL'),
               format(', accessing address 0x%X', fault_address), '')
-       || iif(start > 0 AND fault_address NOT NULL,
-              format(', and its signal handler raised %s', signal_name), '')
+       || iif(is_after_fault, format(', and its signal handler raised %s', signal_name), '')
        || iif(is_smashed, '; its return address points to no memory, so the stack may be overwritten', '')
        || coalesce(': ' || coalesce(message, cxx_reason), '')
        || iif(exception_type IS NULL, '',
@@ -107,7 +114,11 @@ SELECT dump_id, thread_id, 'crash', 'error', caused_by, 'proved',
                                    || 'library that was unloaded while in use.'
             WHEN is_smashed THEN 'Run the program under AddressSanitizer, which stops at the overflow.'
             WHEN signal_name = 'SIGABRT' AND coalesce(message, cxx_reason, fault_address) IS NULL
+                 AND NOT is_after_fault
                 THEN 'Read what the process last wrote to stderr, which usually gives the reason.'
+            WHEN dump_id IN backtrace_dumps
+                THEN 'Look at the variables in that frame, in a debugger. A core would show more: '
+                     || 'run the program again after ulimit -c unlimited.'
             ELSE 'Open the core in a debugger, and look at the variables in that frame.' END,
        signature
 FROM natives
@@ -129,7 +140,24 @@ SELECT crashes.dump_id, NULL, 'crash', iif(origin = 'outside', 'note', 'error'),
 FROM crashes
 LEFT JOIN threads ON threads.dump_id = crashes.dump_id AND is_current
 LEFT JOIN thread_activity AS activity ON activity.thread_id = threads.id
-WHERE origin IN ('outside', 'process');
+WHERE origin IN ('outside', 'process')
+
+UNION ALL
+SELECT crashes.dump_id, NULL, 'crash', iif(threads.id IS NULL, 'error', 'note'), NULL,
+       iif(threads.id IS NULL, 'likely', 'possible'),
+       iif(threads.id IS NULL,
+           format('The process got %s, and the text does not show which thread did', signal_name),
+           format('%s got %s in %s, and shows no sign of having caused it: a watchdog or another '
+                  || 'process may have sent it', thread_label(threads.id), signal_name, place)),
+       cite(crashes.dump_id, signal_line) || cite(crashes.dump_id, activity.input_line),
+       iif(threads.id IS NULL, 'Include the stack of the thread that got the signal.',
+           'A core shows who sent the signal; so does print $_siginfo in gdb.'),
+       signal_name
+FROM backtrace_dumps
+JOIN crashes USING (dump_id)
+LEFT JOIN threads ON threads.dump_id = crashes.dump_id AND is_current
+LEFT JOIN thread_activity AS activity ON activity.thread_id = threads.id
+WHERE origin IS NULL;
 
 -- The inputs below are synthetic.
 
@@ -236,3 +264,29 @@ WHERE origin IN ('outside', 'process');
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'copy', 'app');
 --+ INSERT INTO frames (thread_id, address) VALUES (1, 0x4141414141414141);
+
+-- test: a stack that a handler printed
+-- expect: crashed with SIGSEGV in app\+0x1200, under load\(int\)$
+--| Caught signal 11
+--| ./app(on_fault+0x20) [0x55d000001120]
+--| /lib/libc.so.6(+0x3c050) [0x7f000003c050]
+--| ./app(+0x1200) [0x55d000001200]
+--| ./app(_Z4loadi+0x15) [0x55d000001315]
+
+-- test: a stack that a healthy program printed
+-- expect-none
+--| ./app(log_stack+0x20) [0x55d000001120]
+--| /lib/libc.so.6(+0x3c050) [0x7f000003c050]
+--| ./app(_Z4loadi+0x15) [0x55d000001315]
+
+-- test: a debugger's user pressed Ctrl-C
+-- expect-none
+--| Program received signal SIGINT, Interrupt.
+--| #0  0x0000000000401000 in work () at a.c:4
+
+-- test: a signal that came while the thread slept
+-- expect: may have sent it$
+-- expect-severity: note
+--| Program terminated with signal SIGABRT, Aborted.
+--| #0  0x00007f0000001000 in poll () from /lib/libc.so.6
+--| #1  0x0000000000401000 in serve () at a.c:4

@@ -1,23 +1,23 @@
 -- rule: deadlock.reported
 -- title: The JVM reports a deadlock that the dump does not show whole
 -- severity: warning
--- applies-to: java_dumps
+-- applies-to: reported_deadlocks
 --
 -- The report may be cut short, or the threads' own entries may disagree with it.
 --
--- advice: Get the whole javacore, or take another, to see the rest of the cycle.
+-- advice: Get the whole dump, or take another, to see the rest of the cycle.
 -- false-positives: If threads ran on during the dump, the JVM can report a cycle that soon broke.
 
 WITH members AS MATERIALIZED (
-    SELECT report.*, process_id, address
+    SELECT report.*, process_id, coalesce(address, identity) AS handle
     FROM reported_deadlocks AS report
     JOIN threads ON threads.id = thread_id
     JOIN dumps ON dumps.id = report.dump_id),
 
 unexplained AS MATERIALIZED (
     SELECT * FROM members
-    WHERE (process_id, address) NOT IN (
-        SELECT process_id, coalesce(address, 0)
+    WHERE (process_id, handle) NOT IN (
+        SELECT process_id, coalesce(address, identity)
         FROM (SELECT thread_id FROM wait_cycles
               UNION ALL
               SELECT thread_id FROM wait_chains WHERE cycle_id NOT NULL)
@@ -53,3 +53,20 @@ JOIN (SELECT dump_id, name_list(thread_label(thread_id)) AS names FROM unexplain
 --| 2LKDEADLOCKTHR Thread "b" (0x2)
 --| 4LKDEADLOCKOBJ app/L@0x20
 --| 2LKDEADLOCKTHR Thread "a" (0x1)
+
+-- test: HotSpot's report, cut after its first step
+-- expect: involves packer, but
+--| Found one Java-level deadlock:
+--| "packer":
+--|   waiting to lock monitor 0x00007f10 (object 0x000000a0, a shop.Box),
+--|   which is held by "sealer"
+
+-- test: the whole of HotSpot's report is for the rule deadlock
+-- expect-none
+--| Found one Java-level deadlock:
+--| "packer":
+--|   waiting to lock monitor 0x00007f10 (object 0x000000a0, a shop.Box),
+--|   which is held by "sealer"
+--| "sealer":
+--|   waiting to lock monitor 0x00007f20 (object 0x000000b0, a shop.Tape),
+--|   which is held by "packer"

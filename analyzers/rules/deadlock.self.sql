@@ -1,6 +1,7 @@
 -- rule: deadlock.self
 -- title: A thread waits for itself
 -- severity: error
+-- applies-to: process_dumps
 -- needs: lock_records
 --
 -- advice: Find how this code was entered again with the lock held: a callback, a signal handler, or

@@ -1,8 +1,7 @@
 -- rule: deadlock.signal-handler
 -- title: A signal handler has re-entered the allocator, or another part of the C library
 -- severity: error
--- applies-to: native_dumps
--- param: allocator = ^(__GI_)?_*(libc_|int_)?(malloc|calloc|realloc|c?free|(posix_)?memalign|aligned_alloc)$
+-- applies-to: signal_frames
 --
 -- The allocator's locks record no owner. But a thread that sleeps on one in a signal handler, with
 -- the allocator also below the signal on its stack, holds that lock itself. Where names are missing, or
@@ -14,9 +13,18 @@
 --   an instant.
 
 WITH sleepers AS MATERIALIZED (
-    SELECT lock_waits.*, signal.depth AS signal_depth, signal.input_line AS signal_line
-    FROM lock_waits CROSS JOIN frames AS signal USING (thread_id)
-    WHERE lock_waits.kind = 'enter' AND owner_state = 'unknown' AND signal.is_signal
+    SELECT waits.*, locks.kind AS lock_kind, signal.depth AS signal_depth,
+           signal.input_line AS signal_line,
+           (SELECT input_line FROM frames WHERE thread_id = waits.thread_id AND depth = signal.depth - 1)
+               AS handler_line,
+           (SELECT input_line FROM frames WHERE thread_id = waits.thread_id AND depth = signal.depth + 1)
+               AS below_line
+    FROM native_stack_dumps
+    CROSS JOIN waits USING (dump_id)
+    -- A backtrace may not show which lock it is.
+    LEFT JOIN locks ON locks.id = lock_id
+    CROSS JOIN frames AS signal USING (thread_id)
+    WHERE waits.kind = 'enter' AND coalesce(owner_state, 'unknown') = 'unknown' AND signal.is_signal
       AND signal.depth < 100),
 
 reentries AS (
@@ -25,13 +33,13 @@ reentries AS (
     FROM sleepers
     CROSS JOIN frames AS upper
         ON upper.thread_id = sleepers.thread_id
-       AND upper.depth = (SELECT max(depth) FROM frames
-                          WHERE thread_id = sleepers.thread_id AND depth < signal_depth
-                            AND function REGEXP :allocator)
+       AND upper.depth = (SELECT max(depth) FROM named_frames
+                          WHERE thread_id = sleepers.thread_id AND list = 'libc-allocator'
+                            AND depth < signal_depth)
     CROSS JOIN frames AS lower
         ON lower.thread_id = sleepers.thread_id
-       AND lower.depth = (SELECT max(depth) FROM frames
-                          WHERE thread_id = sleepers.thread_id AND function REGEXP :allocator
+       AND lower.depth = (SELECT max(depth) FROM named_frames
+                          WHERE thread_id = sleepers.thread_id AND list = 'libc-allocator'
                             AND depth BETWEEN signal_depth AND signal_depth + 8))
 
 SELECT reentries.thread_id, other.thread_id AS victim_id, reentries.lock_id,
@@ -39,23 +47,26 @@ SELECT reentries.thread_id, other.thread_id AS victim_id, reentries.lock_id,
               || 'waits for the allocator''s lock', thread_label(reentries.thread_id),
               api_name(called), api_name(interrupted)) AS message,
        cite(reentries.dump_id, reentries.input_line) || cite(reentries.dump_id, called_line)
-       || cite(reentries.dump_id, signal_line - 1) || cite(reentries.dump_id, signal_line, 'the signal')
+       || cite(reentries.dump_id, handler_line) || cite(reentries.dump_id, signal_line, 'the signal')
        || cite(reentries.dump_id, interrupted_line) AS evidence,
        '' AS signature
 FROM reentries
-JOIN waits AS other USING (lock_id)
+LEFT JOIN waits AS other USING (lock_id)
 
 UNION ALL
 SELECT sleepers.thread_id, other.thread_id, sleepers.lock_id,
-       format('%s is deadlocked in a signal handler: it waits for %s, which records no owner, and no '
-              || 'other thread can run', thread_label(sleepers.thread_id), lock_label(lock_id)),
-       cite(sleepers.dump_id, sleepers.input_line) || cite(sleepers.dump_id, signal_line - 1)
-       || cite(sleepers.dump_id, signal_line, 'the signal') || cite(sleepers.dump_id, signal_line + 1),
+       format('%s is deadlocked in a signal handler: it waits for %s, %s, and no other thread can run',
+              thread_label(sleepers.thread_id), coalesce(lock_label(lock_id), 'a lock'),
+              iif(sleepers.dump_id IN backtrace_dumps, 'whose owner is not shown',
+                  'which records no owner')),
+       cite(sleepers.dump_id, sleepers.input_line) || cite(sleepers.dump_id, handler_line)
+       || cite(sleepers.dump_id, signal_line, 'the signal') || cite(sleepers.dump_id, below_line),
        ''
 FROM sleepers
-JOIN waits AS other USING (lock_id)
-WHERE sleepers.dump_id IN frozen_dumps AND sleepers.lock_kind <> 'rwlock'
-  AND lock_id NOT IN (SELECT lock_id FROM reentries);
+LEFT JOIN waits AS other USING (lock_id)
+WHERE sleepers.dump_id IN frozen_dumps AND sleepers.lock_kind IS NOT 'rwlock'
+  AND NOT EXISTS (SELECT 1 FROM reentries
+                  WHERE lock_id = sleepers.lock_id OR thread_id = sleepers.thread_id);
 
 -- The inputs below are synthetic.
 
@@ -80,3 +91,19 @@ WHERE sleepers.dump_id IN frozen_dumps AND sleepers.lock_kind <> 'rwlock'
 --+ INSERT INTO frames (thread_id, module, is_signal) VALUES (1, 'libc.so.6', 1);
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (1, 'main', 'app');
+
+-- test: a backtrace that gives no address for the lock
+-- expect: called malloc while the thread was inside free
+--| #0  0x00007f0000001000 in __lll_lock_wait_private () from /lib/libc.so.6
+--| #1  0x00007f0000002000 in malloc () from /lib/libc.so.6
+--| #2  0x0000000000401000 in on_alarm ()
+--| #3  <signal handler called>
+--| #4  0x00007f0000003000 in free () from /lib/libc.so.6
+
+-- test: one stack does not show that no other thread can run
+-- expect-none
+--| #0  0x00007f0000001000 in __lll_lock_wait_private () from /lib/libc.so.6
+--| #1  0x00007f0000002000 in malloc () from /lib/libc.so.6
+--| #2  0x0000000000401000 in on_alarm ()
+--| #3  <signal handler called>
+--| #4  0x0000000000401100 in main ()

@@ -1,7 +1,9 @@
 -- rule: deadlock
 -- title: Threads wait for each other in a cycle
 -- severity: error
+-- applies-to: process_dumps
 -- needs: lock_records
+-- after: deadlock.loader-lock
 --
 -- The cycle is computed from the waits, so it is found whether or not the VM reported it. A wait
 -- with a time limit can break a cycle, and a dump that did not stop the threads can show one that
@@ -99,7 +101,10 @@ parts AS (
     SELECT cycle_id, NULL, thread_id, 'victim', NULL FROM victims)
 
 SELECT key, dump_id, thread_id, role, severity, confidence, message, evidence,
-       iif(position = 1, signature, NULL) AS signature
+       iif(position = 1, signature, NULL) AS signature,
+       (SELECT min(finding_id) FROM findings JOIN finding_threads ON finding_id = id
+        JOIN wait_cycles USING (thread_id)
+        WHERE rule = 'deadlock.loader-lock' AND cycle_id = parts.cycle_id) AS caused_by
 FROM parts
 JOIN verdicts USING (cycle_id)
 ORDER BY cycle_id, position NULLS LAST;

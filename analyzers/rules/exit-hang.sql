@@ -1,8 +1,8 @@
 -- rule: exit-hang
 -- title: An exit handler waits for threads that want a lock which it holds
 -- severity: error
--- applies-to: native_dumps
--- needs: libc_names
+-- applies-to: native_stack_dumps
+-- needs: exit_names
 -- after: deadlock
 --
 -- A barrier or a condition variable has no owner, so no cycle shows. But if every other thread is
@@ -17,7 +17,9 @@ WITH holders AS MATERIALIZED (
     SELECT exiter.*, identity, wait.input_line AS wait_line, place, function,
            activity.input_line AS frame_line,
            exiter.thread_id IN (SELECT thread_id FROM wait_cycles)
-               OR exiter.dump_id NOT IN (SELECT dump_id FROM wakeful_threads) AS is_final,
+               OR iif(exiter.dump_id IN native_dumps,
+                      exiter.dump_id NOT IN (SELECT dump_id FROM wakeful_threads),
+                      exiter.dump_id IN frozen_dumps) AS is_final,
            (SELECT kind FROM locks WHERE id = wait.lock_id) IN ('barrier', 'futex')
                OR EXISTS (SELECT 1 FROM frames WHERE thread_id = exiter.thread_id
                             AND depth < activity.depth AND module GLOB 'lib*omp*') AS is_at_barrier

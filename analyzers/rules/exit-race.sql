@@ -1,8 +1,8 @@
 -- rule: exit-race
 -- title: A thread crashed while another was running exit handlers
 -- severity: error
--- applies-to: native_dumps
--- needs: libc_names
+-- applies-to: native_stack_dumps
+-- needs: exit_names
 --
 -- Exit handlers and destructors free what other threads may still be using. The freeing leaves no
 -- record, so the surest sign is that both threads are in one function.
@@ -17,10 +17,13 @@ WITH pairs AS MATERIALIZED (
     FROM crash_sites AS crash
     JOIN crashes USING (dump_id)
     JOIN exiting_threads AS exiter USING (dump_id)
-    WHERE crash.thread_id NOT IN (SELECT thread_id FROM exiting_threads)
-      -- A handler that joins the thread is taking the care that a race lacks.
+    WHERE signal_name NOT NULL AND crash.thread_id NOT IN (SELECT thread_id FROM exiting_threads)
+      -- A handler that joins the thread is taking the care that a race lacks. A backtrace may
+      -- not show which thread is joined.
       AND NOT EXISTS (SELECT 1 FROM waits
-                      WHERE thread_id = exiter.thread_id AND target_thread_id = crash.thread_id)),
+                      WHERE thread_id = exiter.thread_id AND kind = 'join'
+                        AND (target_thread_id = crash.thread_id
+                             OR (target_thread_id IS NULL AND dump_id IN backtrace_dumps)))),
 
 -- A stripped function is known by where it starts.
 own_frames AS MATERIALIZED (
@@ -33,7 +36,8 @@ own_frames AS MATERIALIZED (
     CROSS JOIN places USING (location_id)
     CROSS JOIN locations ON locations.id = location_id
     WHERE threads.id IN (SELECT thread_id FROM pairs UNION SELECT exiter_id FROM pairs)
-      AND NOT is_library),
+      -- gdb gives every lambda these names.
+      AND NOT is_library AND coalesce(locations.function, '') NOT IN ('operator()', '_FUN')),
 
 shared AS (
     SELECT exiter_id, victim.routine, handler.input_line AS handler_line, min(victim.depth)
@@ -118,3 +122,22 @@ LEFT JOIN shared USING (exiter_id);
 --+ VALUES (1, 'work', 'app');
 --+ INSERT INTO frames (thread_id, function, module)
 --+ VALUES (2, 'finish', 'app'), (2, 'exit', 'libc.so.6');
+
+-- test: two threads of a backtrace
+-- expect: both are in flush$
+--| Program terminated with signal SIGSEGV, Segmentation fault.
+--| Thread 2 (LWP 7):
+--| #0  0x0000000000401010 in flush () at a.c:4
+--| #1  0x00007f0000001000 in exit () from /lib/libc.so.6
+--| Thread 1 (LWP 8):
+--| #0  0x0000000000401020 in flush () at a.c:5
+
+-- test: two lambdas are not one function
+-- expect: got SIGSEGV$
+-- expect-confidence: possible
+--| Program terminated with signal SIGSEGV, Segmentation fault.
+--| Thread 2 (LWP 7):
+--| #0  0x0000000000401010 in operator() (__closure=0x0) at a.cc:4
+--| #1  0x00007f0000001000 in exit () from /lib/libc.so.6
+--| Thread 1 (LWP 8):
+--| #0  0x0000000000401020 in operator() (__closure=0x10) at a.cc:9

@@ -1,7 +1,7 @@
 -- rule: gc-blocked-by-compile
 -- title: Garbage collection waits for a JIT compilation
 -- severity: error
--- applies-to: java_dumps
+-- applies-to: javacore_dumps
 -- needs: threads
 -- after: long-compile
 -- param: min_cpu_s = 60

@@ -5,6 +5,7 @@
 -- needs: compile_threads, cpu_times
 -- param: min_cpu_s = 600
 -- param: uptime_share = 0.05
+-- param: hotspot_uptime_share = 0.8
 -- param: peer_ratio = 3
 -- param: min_stuck_s = 60
 --
@@ -12,6 +13,9 @@
 -- plus uptime_share of the uptime, and is peer_ratio times that of every compile thread that is
 -- idle or busy elsewhere. What it had used when an earlier dump showed it at rest does not count.
 -- A series needs none of that: min_stuck_s of CPU at one place, or min_cpu_s with no pause.
+--
+-- HotSpot names the compilation, which then stands for the place. Its C2 thread has no true peer
+-- and may honestly be busy for long, so its share of the uptime must be hotspot_uptime_share.
 --
 -- advice: Take another javacore in a minute. If the stack is the same, keep a system core for the
 --   JIT's maintainers. -Xjit:verbose={compileStart} names the method, and -Xjit:exclude avoids it.
@@ -24,7 +28,7 @@ WITH RECURSIVE
 intervals AS MATERIALIZED (
     SELECT progress.*,
            (now.state = 'running' AND before.state = 'running'
-            AND ((same_stack AND cpu_share >= 0.05)
+            AND ((coalesce(jit.task = earlier.task, same_stack) AND cpu_share >= 0.05)
                  OR (cpu_share >= 0.8
                      AND shared_frames(now.native_stack_id, before.native_stack_id)
                          >= (SELECT max(max(frame_count - capture_frames) - 2, 1) FROM stacks
@@ -35,7 +39,7 @@ intervals AS MATERIALIZED (
     CROSS JOIN compile_threads AS earlier ON earlier.thread_id = previous_id
     CROSS JOIN threads AS now ON now.id = jit.thread_id
     CROSS JOIN threads AS before ON before.id = previous_id
-    WHERE jit.is_compiling AND earlier.is_compiling),
+    WHERE jit.is_compiling AND earlier.is_compiling AND jit.task IS earlier.task),
 
 -- From each thread's last sighting backwards, for as long as it did not pause.
 streaks (last_id, first_id, elapsed_seconds, cpu_gained, has_stayed) AS (
@@ -58,6 +62,8 @@ rests AS (
     FROM compile_threads
     JOIN dumps ON dumps.id = dump_id
     WHERE NOT is_compiling
+       OR EXISTS (SELECT 1 FROM thread_progress JOIN compile_threads AS later USING (thread_id)
+                  WHERE previous_id = compile_threads.thread_id AND later.task <> compile_threads.task)
        OR EXISTS (SELECT 1 FROM thread_progress
                   WHERE previous_id = compile_threads.thread_id AND cpu_share < 0.25
                     AND thread_id NOT IN (SELECT thread_id FROM intervals WHERE has_stayed))
@@ -66,7 +72,8 @@ rests AS (
 -- An idle peer shows what compiling may honestly cost. So does one that is busy at another place,
 -- unless it has been busy for most of the uptime, or the uptime is unknown.
 placed AS MATERIALIZED (
-    SELECT compile_threads.*, function, input_line AS frame_line,
+    SELECT compile_threads.*, function, coalesce(task_line, input_line) AS frame_line,
+           regexp_capture(task, '\S+::\S+') AS method,
            iif(is_compiling, coalesce(function, thread_id), 'idle') AS place,
            iif(NOT is_compiling OR cpu_seconds < uptime_seconds / 2, cpu_seconds, NULL) AS honest_cpu
     FROM compile_threads
@@ -88,11 +95,12 @@ compared AS (
     FROM placed JOIN peers USING (dump_id)),
 
 suspects AS (
-    SELECT compared.*, stays.*, cpu_line, uptime_seconds, unpaused_cpu,
+    SELECT compared.*, stays.*, kind, cpu_line, uptime_seconds, unpaused_cpu,
            vm_state NOT NULL OR native_stack_id NOT NULL OR category IS NULL AS shows_state,
            compared.cpu_seconds - coalesce(rest_cpu, 0) AS busy_seconds,
            compared.cpu_seconds - coalesce(rest_cpu, 0)
-               >= :min_cpu_s + :uptime_share * coalesce(uptime_seconds - coalesce(rest_uptime, 0), 0)
+               >= :min_cpu_s + iif(kind = 'hotspot', :hotspot_uptime_share, :uptime_share)
+                               * coalesce(uptime_seconds - coalesce(rest_uptime, 0), 0)
            AND (rest_cpu NOT NULL OR compared.cpu_seconds >= :peer_ratio * coalesce(peer_seconds, 0))
                AS is_excessive,
            stayed_seconds >= 5 AS has_stayed,
@@ -120,6 +128,7 @@ SELECT verdicts.thread_id, waiter.thread_id AS victim_id, verdicts.identity AS k
            'likely', 'possible') AS confidence,
        format('%s has used %s of CPU and %s compiling', thread_label(verdicts.thread_id),
               format_duration(verdicts.cpu_seconds), iif(shows_state, 'is still', 'may still be'))
+       || coalesce(' ' || method, '')
        || CASE WHEN has_stayed
                    THEN format(', at the same place as %s before', format_duration(stayed_seconds))
                WHEN unpaused_cpu >= :min_stuck_s
@@ -134,11 +143,15 @@ SELECT verdicts.thread_id, waiter.thread_id AS victim_id, verdicts.identity AS k
        || cite(verdicts.dump_id, frame_line, function)
        || cite(waiter.dump_id, waiter.input_line,
                format('%s waits for the compiler', thread_label(waiter.thread_id))) AS evidence,
-       iif(has_stayed AND severity <> 'note',
-           'Keep a system core for the JIT''s maintainers. -Xjit:verbose={compileStart} names the '
-           || 'method, and -Xjit:exclude avoids it.', NULL) AS advice,
+       CASE WHEN kind = 'hotspot'
+                THEN iif(has_stayed, 'Report it', 'Take another dump with jcmd in a minute. If it '
+                                                  || 'shows the same compilation, report that')
+                     || ' to the JVM''s vendor. -XX:CompileCommand=exclude avoids the method.'
+            WHEN has_stayed AND severity <> 'note'
+                THEN 'Keep a system core for the JIT''s maintainers. -Xjit:verbose={compileStart} '
+                     || 'names the method, and -Xjit:exclude avoids it.' END AS advice,
        -- Offsets move between builds, so only a named function tells one such hang from another.
-       iif(function GLOB '*+0x*', '', coalesce(function, '')) AS signature
+       iif(function GLOB '*+0x*', '', coalesce(method, function, '')) AS signature
 FROM verdicts
 JOIN threads AS first ON first.id = first_id
 LEFT JOIN compiler_waits AS waiter
@@ -401,3 +414,39 @@ LEFT JOIN compiler_waits AS waiter
 --| 3XMTHREADINFO1 (native thread ID:0xA1, vmstate:R, vm thread flags:0x1)
 --| 3XMCPUTIME CPU usage total: 3500 secs
 --| 4XENATIVESTACK (0x20 [libj9jit29.so+0x20])
+
+-- test: HotSpot is at one compilation in two dumps
+-- expect: is still compiling shop.Tax::rate, at the same place
+-- expect-severity: warning
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=100.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "C2 CompilerThread0" #6 cpu=20000.00ms tid=0x7f1000000200 nid=0x706 runnable
+--|    Compiling: 812   4   shop.Tax::rate (900 bytes)
+--| 2024-05-01 10:01:30
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=190.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "C2 CompilerThread0" #6 cpu=109000.00ms tid=0x7f1000000200 nid=0x706 runnable
+--|    Compiling: 812   4   shop.Tax::rate (900 bytes)
+
+-- test: HotSpot is as busy, with another compilation
+-- expect-none
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=100.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "C2 CompilerThread0" #6 cpu=20000.00ms tid=0x7f1000000200 nid=0x706 runnable
+--|    Compiling: 812   4   shop.Tax::rate (900 bytes)
+--| 2024-05-01 10:01:30
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=190.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "C2 CompilerThread0" #6 cpu=109000.00ms tid=0x7f1000000200 nid=0x706 runnable
+--|    Compiling: 990   4   shop.Tax::rate (900 bytes)
+
+-- test: a C2 thread that was busy for a third of the uptime
+-- expect: may explain
+-- expect-severity: note
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=3000.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "C2 CompilerThread0" #6 cpu=1000000.00ms tid=0x7f1000000200 nid=0x706 runnable
+--|    Compiling: 812   4   shop.Tax::rate (900 bytes)

@@ -19,7 +19,7 @@
 -- with both pauses and calls that differ; and a thread that was idle in the dump before and has
 -- hardly paused since.
 --
--- advice: Read the loop in that function, and what is meant to end it. Another javacore in a
+-- advice: Read the loop in that function, and what is meant to end it. Another dump in a
 --   minute shows whether the thread is still there.
 -- false-positives: A long computation, or a worker whose requests all spend their time in one
 --   function, looks the same.
@@ -27,7 +27,9 @@
 WITH RECURSIVE
 candidates AS MATERIALIZED (
     SELECT progress.*, now.java_stack_id AS stack_id, before.java_stack_id AS earlier_stack_id,
-           (now.name <> before.name) IS 1 AS is_renamed,
+           -- A carrier that has another virtual thread is as good as renamed.
+           (now.name <> before.name
+            OR (now.vm_state GLOB 'Carrying *' AND now.vm_state <> before.vm_state)) IS 1 AS is_renamed,
            doing.activity <> 'running' AS is_in_io,
            (SELECT is_idle FROM thread_activity WHERE thread_id = previous_id) IS 1 AS was_idle,
            (SELECT activity <> 'running' FROM thread_activity WHERE thread_id = previous_id) IS 1
@@ -461,3 +463,33 @@ ORDER BY sightings DESC, last_id;
 --| 3XMCPUTIME CPU usage total: 28 secs
 --| 4XESTACKTRACE at app/B.b(B.java:1)
 --| 4XESTACKTRACE at app/Solver.solve(Solver.java:20)
+
+-- test: two jstack dumps
+-- expect: ^solver seems to be looping in shop.Route.shorten
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=100.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "solver" #20 cpu=1000.00ms tid=0x7f1000000200 nid=0x720 runnable
+--|    java.lang.Thread.State: RUNNABLE
+--|    at shop.Route.shorten(Route.java:40)
+--| 2024-05-01 10:00:10
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=110.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "solver" #20 cpu=10900.00ms tid=0x7f1000000200 nid=0x720 runnable
+--|    java.lang.Thread.State: RUNNABLE
+--|    at shop.Route.shorten(Route.java:40)
+
+-- test: the same ids in a JVM that started at another time
+-- expect-none
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=100.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "solver" #20 cpu=1000.00ms tid=0x7f1000000200 nid=0x720 runnable
+--|    java.lang.Thread.State: RUNNABLE
+--|    at shop.Route.shorten(Route.java:40)
+--| 2024-05-01 11:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #2 cpu=1.00ms elapsed=110.00s tid=0x7f1000000100 nid=0x702 runnable
+--| "solver" #20 cpu=10900.00ms tid=0x7f1000000200 nid=0x720 runnable
+--|    java.lang.Thread.State: RUNNABLE
+--|    at shop.Route.shorten(Route.java:40)

@@ -1,7 +1,9 @@
 -- rule: unowned-lock-waited.owner-exited
 -- title: Threads wait for a lock whose owner has exited
 -- severity: error
+-- applies-to: process_dumps
 -- needs: lock_records
+-- after: unowned-lock-waited.fork
 --
 -- The dump says that the owner is dead, or names one that its complete list of threads lacks. An
 -- unmounted virtual thread looks the same as a dead one, so where there are signs of virtual
@@ -22,6 +24,8 @@ WITH waiters AS MATERIALIZED (
     LEFT JOIN threads AS owner ON owner.id = lock_waits.owner_thread_id
     LEFT JOIN thread_progress AS progress USING (thread_id)
     WHERE lock_waits.kind IN ('enter', 'park') AND NOT lock_waits.disputed
+      AND thread_id NOT IN (SELECT thread_id FROM finding_threads JOIN findings ON id = finding_id
+                            WHERE rule = 'unowned-lock-waited.fork')
       AND (lock_waits.owner_state = 'exited'
            OR owner.state = 'dead'
            OR (NOT owner.listed AND threads_complete AND world_stopped))),

@@ -1,7 +1,7 @@
 -- rule: unowned-lock-waited
 -- title: Threads wait on a VM lock for a collection that cannot run
 -- severity: error
--- applies-to: java_dumps
+-- applies-to: javacore_dumps
 -- needs: lock_records
 -- after: gc-blocked-by-compile
 --

@@ -1,6 +1,7 @@
 -- rule: unreliable-evidence.damaged
 -- title: Part of a file could not be read
 -- severity: note
+-- applies-to: process_dumps
 --
 -- advice: If you can, get the file again as it was written. A core is cut short by a low
 --   `ulimit -c` or a full disk. The table `damage` lists each place.
@@ -9,7 +10,7 @@
 WITH faults AS (
     SELECT *, count(*) OVER by_file AS total, max(is_cut) OVER by_file AS has_cut,
            row_number() OVER (by_file ORDER BY is_cut DESC, line) AS rank
-    FROM (SELECT *, kind = 'cut' AS is_cut FROM damage)
+    FROM (SELECT *, kind = 'cut' AS is_cut FROM damage WHERE dump_id IN process_dumps)
     WINDOW by_file AS (PARTITION BY file))
 
 SELECT dump_id, file AS key, 'proved' AS confidence,
@@ -31,8 +32,8 @@ ORDER BY file, rank;
 -- expect-severity: note
 --| 1TISIGINFO Dump Event "user" (00004000) received
 
--- test: text before the dump
--- expect: is damaged in 1 place
+-- test: prose before the dump
+-- expect-none
 --| Here is the dump:
 --| 1TISIGINFO Dump Event "user" (00004000) received
 --| NULL END OF DUMP

@@ -6,6 +6,7 @@
 -- The VM did not get exclusive access. That is usual after a crash, and happens now and then in a
 -- healthy process.
 --
+-- advice: If a finding rests on this dump alone, confirm it with another.
 -- false-positives: None: the dump says so itself.
 
 SELECT dump_id, 'not-stopped' AS key, 'proved' AS confidence,

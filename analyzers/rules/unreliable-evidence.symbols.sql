@@ -5,6 +5,7 @@
 --
 -- It names the executable, and the libraries that are on some stack.
 --
+-- advice: Give the program that ran with --exe, and a copy of its libraries with --sysroot.
 -- false-positives: None.
 
 WITH used AS MATERIALIZED (SELECT DISTINCT module FROM locations),
@@ -42,8 +43,9 @@ SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence
            WHEN fault = 'stripped'
                THEN 'Install the debug packages, or give an unstripped build with --exe, debug files '
                     || 'with --debug-dir, or a server with --debuginfod.'
-           WHEN file IS NULL
-               THEN 'Give the program that ran with --exe, and a copy of its libraries with --sysroot.'
+           WHEN fault = 'unverified'
+               THEN 'Link with -Wl,--build-id, so that the files can be told from a rebuild.'
+           WHEN file NOT NULL THEN 'Leave the wrong file out: the right one was found.'
        END AS advice,
        fault AS signature
 FROM listed

@@ -1,120 +1,19 @@
 -- What each thread is doing, as far as its stack tells.
 
 CREATE TEMP TABLE known_frames (
-    -- Functions that show what a thread is doing.
+    -- The functions in these dumps that are on a list named `idle: ACTIVITY` or `busy: ACTIVITY`.
     function TEXT PRIMARY KEY,  -- as in `frames`
     activity TEXT NOT NULL,     -- completes "the thread is ..."
     is_idle INTEGER NOT NULL    -- 1 if a healthy thread sits here when it has nothing to do
 ) WITHOUT ROWID;
 
-WITH kinds (activity, is_idle, functions) AS (VALUES
-    ('waiting for work', 1, '[
-        "java.util.concurrent.ThreadPoolExecutor.getTask",
-        "java.util.concurrent.ForkJoinPool.awaitWork",
-        "java.util.concurrent.ArrayBlockingQueue.poll",
-        "java.util.concurrent.ArrayBlockingQueue.take",
-        "java.util.concurrent.DelayQueue.take",
-        "java.util.concurrent.LinkedBlockingDeque.takeFirst",
-        "java.util.concurrent.LinkedBlockingQueue.poll",
-        "java.util.concurrent.LinkedBlockingQueue.take",
-        "java.util.concurrent.LinkedTransferQueue.take",
-        "java.util.concurrent.PriorityBlockingQueue.take",
-        "java.util.concurrent.SynchronousQueue.take",
-        "java.lang.ref.ReferenceQueue.remove",
-        "java.lang.ref.Reference.waitForReferencePendingList",
-        "com.ibm.misc.SignalDispatcher.waitForSignal",
-        "com.ibm.tools.attach.javaSE.IPC.waitSemaphore",
-        "com.ibm.tools.attach.target.IPC.waitSemaphore",
-        "openj9.internal.tools.attach.target.IPC.waitSemaphore",
-        "com.ibm.lang.management.MemoryNotificationThread.processNotificationLoop",
-        "com.ibm.lang.management.internal.MemoryNotificationThread.processNotificationLoop",
-        "sun.nio.fs.LinuxWatchService.poll"]'),
-    ('waiting for a connection', 1, '[
-        "java.net.ServerSocket.accept",
-        "java.net.ServerSocket.implAccept",
-        "java.net.PlainSocketImpl.socketAccept",
-        "java.net.PlainSocketImpl.accept0",
-        "java.net.DualStackPlainSocketImpl.accept0",
-        "sun.nio.ch.Net.accept",
-        "sun.nio.ch.ServerSocketChannelImpl.accept",
-        "sun.nio.ch.ServerSocketChannelImpl.accept0",
-        "org.apache.tomcat.jni.Socket.accept"]'),
-    ('waiting for a datagram', 1, '[
-        "java.net.DatagramSocket.receive",
-        "sun.nio.ch.DatagramChannelImpl.receive"]'),
-    ('in a selector', 1, '[
-        "sun.nio.ch.SelectorImpl.select",
-        "sun.nio.ch.SelectorImpl.selectNow",
-        "sun.nio.ch.SelectorImpl.lockAndDoSelect",
-        "sun.nio.ch.EPoll.wait",
-        "sun.nio.ch.EPoll.epollWait",
-        "sun.nio.ch.EPollArrayWrapper.epollWait",
-        "sun.nio.ch.KQueue.poll",
-        "sun.nio.ch.KQueue.keventPoll",
-        "sun.nio.ch.KQueueArrayWrapper.kevent0",
-        "sun.nio.ch.PollArrayWrapper.poll0",
-        "sun.nio.ch.PollsetArrayWrapper.pollsetPoll",
-        "sun.nio.ch.WEPoll.wait",
-        "sun.nio.ch.WindowsSelectorImpl$SubSelector.poll0",
-        "sun.nio.ch.Iocp.getQueuedCompletionStatus",
-        "com.ibm.io.async.AsyncLibrary.aio_getioev2",
-        "com.ibm.io.async.AsyncLibrary.aio_getioev3",
-        "io.netty.channel.epoll.Native.epollWait",
-        "io.netty.channel.epoll.Native.epollWait0",
-        "io.netty.channel.kqueue.Native.keventWait",
-        "org.apache.tomcat.jni.Poll.poll"]'),
-    ('sleeping', 1, '[
-        "java.lang.Thread.sleep",
-        "java.lang.Thread.sleepImpl"]'),
-    ('waiting to be notified', 1, '[
-        "java.lang.Object.wait",
-        "java.lang.Object.waitImpl",
-        "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await",
-        "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.awaitNanos"]'),
-    ('waiting for a result', 0, '[
-        "java.util.concurrent.CompletableFuture.get",
-        "java.util.concurrent.CompletableFuture.join",
-        "java.util.concurrent.CountDownLatch.await",
-        "java.util.concurrent.FutureTask.get"]'),
-    ('waiting for another thread to end', 0, '[
-        "java.lang.Thread.join"]'),
-    ('waiting for a child process', 0, '[
-        "java.lang.ProcessImpl.waitFor",
-        "java.lang.UNIXProcess.waitFor",
-        "java.lang.UNIXProcess.waitForProcessExit",
-        "java.lang.ProcessHandleImpl.waitForProcessExit0"]'),
-    ('reading from a socket', 0, '[
-        "java.net.SocketInputStream.socketRead",
-        "java.net.SocketInputStream.socketRead0",
-        "sun.nio.ch.NioSocketImpl.implRead",
-        "sun.nio.ch.SocketChannelImpl.read",
-        "sun.nio.ch.SocketDispatcher.read0"]'),
-    ('writing to a socket', 0, '[
-        "java.net.SocketOutputStream.socketWrite",
-        "java.net.SocketOutputStream.socketWrite0",
-        "sun.nio.ch.NioSocketImpl.implWrite",
-        "sun.nio.ch.SocketChannelImpl.write"]'),
-    ('connecting a socket', 0, '[
-        "java.net.Socket.connect",
-        "java.net.PlainSocketImpl.socketConnect",
-        "sun.nio.ch.SocketChannelImpl.connect"]'),
-    ('looking up a host name', 0, '[
-        "java.net.Inet4AddressImpl.lookupAllHostAddr",
-        "java.net.Inet6AddressImpl.lookupAllHostAddr",
-        "java.net.Inet4AddressImpl.getHostByAddr",
-        "java.net.Inet6AddressImpl.getHostByAddr"]'),
-    ('reading a file or pipe', 0, '[
-        "java.io.FileInputStream.read0",
-        "java.io.FileInputStream.readBytes",
-        "java.io.RandomAccessFile.readBytes",
-        "sun.nio.ch.FileChannelImpl.read"]'),
-    ('writing a file or pipe', 0, '[
-        "java.io.FileDescriptor.sync",
-        "java.io.FileOutputStream.writeBytes",
-        "java.io.RandomAccessFile.writeBytes",
-        "sun.nio.ch.FileChannelImpl.force",
-        "sun.nio.ch.FileChannelImpl.write"]'))
-INSERT INTO known_frames SELECT value, activity, is_idle FROM kinds, json_each(functions);
+-- Idle lists go first, so that a user can declare idle what a built-in list calls busy.
+INSERT OR IGNORE INTO known_frames
+SELECT function, trim(substr(list, 6)), list GLOB 'idle:*'
+FROM named_locations
+CROSS JOIN locations ON locations.id = location_id
+WHERE list GLOB 'idle:*' OR list GLOB 'busy:*'
+ORDER BY list DESC;
 
 -- Servers bring native methods of their own for these jobs.
 INSERT OR IGNORE INTO known_frames

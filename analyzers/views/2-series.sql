@@ -18,17 +18,32 @@ WITH ranked AS (
     SELECT *, row_number() OVER (PARTITION BY process_id, taken_at, uptime_seconds
                                  ORDER BY threads_complete DESC, locks_complete DESC,
                                           id IN (SELECT dump_id FROM damage), id) AS copy
-    FROM dumps)
+    FROM dumps),
+-- A HotSpot process is known only by addresses and ids, so its dumps must also agree on when it
+-- started.
+restarts AS (
+    SELECT *, (kind = 'hotspot' AND uptime_seconds <> lag(uptime_seconds) OVER by_clock
+               AND abs(unixepoch(taken_at) - unixepoch(lag(taken_at) OVER by_clock)
+                       - uptime_seconds + lag(uptime_seconds) OVER by_clock) > 60) IS 1 AS is_restart
+    FROM ranked
+    WHERE copy = 1
+    WINDOW by_clock AS (PARTITION BY process_id ORDER BY taken_at, uptime_seconds)),
+runs AS (
+    SELECT *, sum(is_restart) OVER (PARTITION BY process_id ORDER BY taken_at, uptime_seconds) AS run,
+           -- Without -l, HotSpot leaves out only owners, and a caveat says when one is wanted.
+           locks_complete OR (kind = 'hotspot' AND id NOT IN (SELECT dump_id FROM caveats
+                                                              WHERE kind = 'locks-unavailable'))
+               AS shows_waits
+    FROM restarts)
 SELECT id, process_id, row_number() OVER series, lag(id) OVER series, lead(id) OVER series,
        coalesce(nullif(uptime_seconds - lag(uptime_seconds) OVER series, 0),
                 round((julianday(taken_at) - julianday(lag(taken_at) OVER series)) * 86400, 3)),
        coalesce(max(threads_complete) OVER latest_first, 0),
-       coalesce(lead(threads_complete AND locks_complete) OVER series, 0)
-FROM ranked
-WHERE copy = 1
+       coalesce(lead(threads_complete AND shows_waits) OVER series, 0)
+FROM runs
 -- Uptime first, because local time can be set back.
-WINDOW series AS (PARTITION BY process_id ORDER BY uptime_seconds, taken_at),
-       latest_first AS (PARTITION BY process_id ORDER BY uptime_seconds DESC, taken_at DESC
+WINDOW series AS (PARTITION BY process_id, run ORDER BY uptime_seconds, taken_at),
+       latest_first AS (PARTITION BY process_id, run ORDER BY uptime_seconds DESC, taken_at DESC
                         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING);
 
 INSERT OR IGNORE INTO dump_series SELECT id, process_id, NULL, NULL, NULL, NULL, 1, 0 FROM dumps;

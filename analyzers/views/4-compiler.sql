@@ -6,7 +6,9 @@ CREATE TEMP TABLE compile_threads (
     dump_id INTEGER NOT NULL,   -- the dump
     identity INTEGER NOT NULL,  -- as in `threads`
     cpu_seconds REAL,           -- as in `threads`
-    is_compiling INTEGER NOT NULL  -- 1 if it is at work, 0 if it waits for a method to compile
+    is_compiling INTEGER NOT NULL,  -- 1 if it is at work, 0 if it waits for a method to compile
+    task TEXT,                  -- HotSpot's line for the compilation: its number, tier and method
+    task_line INTEGER           -- where that is listed
 );
 
 INSERT INTO compile_threads
@@ -18,9 +20,19 @@ SELECT id, dump_id, identity, cpu_seconds,
            AND NOT EXISTS (SELECT 1 FROM waits WHERE thread_id = threads.id)
            AND NOT EXISTS (SELECT 1 FROM frames
                            WHERE thread_id = threads.id AND NOT is_capture
-                             AND function REGEXP 'monitor_wait|cond_(timed)?wait'))
+                             AND function REGEXP 'monitor_wait|cond_(timed)?wait')),
+       NULL, NULL
 FROM threads
 WHERE name GLOB 'JIT Compilation Thread*';
+
+INSERT OR REPLACE INTO compile_threads
+SELECT id, threads.dump_id, identity, cpu_seconds, state IS 'running', task.value, task.input_line
+FROM hotspot_dumps
+CROSS JOIN threads USING (dump_id)
+LEFT JOIN (SELECT dump_id, name, value, input_line FROM properties WHERE section = 'compile'
+           GROUP BY dump_id, name HAVING count(*) = 1) AS task
+    ON task.dump_id = threads.dump_id AND task.name = threads.name
+WHERE threads.name GLOB '*CompilerThread[0-9]*';
 
 CREATE INDEX temp.compile_threads_by_dump ON compile_threads (dump_id);
 CREATE INDEX temp.compile_threads_by_identity ON compile_threads (identity, cpu_seconds);

@@ -10,7 +10,9 @@ CREATE TEMP VIEW lock_records AS
 -- Dumps that say who waits for a lock, even if nobody does.
 SELECT id AS dump_id  -- the dump
 FROM dumps
-WHERE locks_complete OR id IN (SELECT dump_id FROM waits);
+WHERE locks_complete
+   -- A stack alone shows a park, even in a form of HotSpot dump that shows no locks.
+   OR id IN (SELECT dump_id FROM waits WHERE lock_id NOT NULL OR dump_id NOT IN hotspot_dumps);
 
 CREATE TEMP VIEW cpu_times AS
 -- Threads whose CPU time is known.
@@ -62,3 +64,20 @@ WITH reasons (needs, reason) AS (VALUES
          'needs two dumps of one process, 5 s or more apart: take them with gcore PID',
          'needs two javacores of one process, 5 s or more apart: take another with kill -QUIT PID')))
 INSERT INTO skip_reasons SELECT value, reason FROM reasons, json_each(needs);
+
+WITH reasons (needs, reason) AS (VALUES
+    ('["threads", "frames"]',
+     'no stacks were read: take a whole dump with jcmd PID Thread.print -l'),
+    ('["locks", "waits", "lock_records"]',
+     'no locks were read: take a whole dump with jcmd PID Thread.print -l'),
+    ('["dump_events"]',
+     'a thread dump shows no crash or OutOfMemoryError: if the JVM died, give its hs_err file'),
+    ('["cpu_times"]',
+     'no thread has a CPU time: jcmd PID Thread.print gives them from JDK 11 on'),
+    ('["compile_threads"]',
+     'no compile thread is listed: take a whole dump with jcmd PID Thread.print -l'),
+    ('["thread_progress", "dump_intervals"]',
+     'needs two whole dumps of one process, 5 s or more apart: take them with jcmd PID Thread.print -l'))
+INSERT OR REPLACE INTO skip_reasons
+SELECT value, reason FROM reasons, json_each(needs)
+WHERE (SELECT min(kind IN ('hotspot', 'hs_err')) FROM dumps WHERE id IN process_dumps);

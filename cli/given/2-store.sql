@@ -27,6 +27,7 @@ UPDATE temp.mappings
 SET dump_id = 1, permissions = coalesce(permissions, 'rw-'),
     dumped_bytes = coalesce(dumped_bytes, end - start);
 UPDATE temp.timers SET dump_id = 1;
+UPDATE temp.properties SET dump_id = 1, section = coalesce(section, 'dump');
 
 INSERT INTO stacks SELECT thread_id, 'native', count(*), 0 FROM temp.frames GROUP BY thread_id;
 INSERT INTO locations (id, function, file, line, module, module_offset, address, function_offset,
@@ -45,6 +46,7 @@ INSERT INTO main.crashes SELECT * FROM temp.crashes;
 INSERT INTO main.modules SELECT * FROM temp.modules;
 INSERT INTO main.mappings SELECT * FROM temp.mappings;
 INSERT INTO main.timers SELECT * FROM temp.timers;
+INSERT INTO main.properties SELECT * FROM temp.properties;
 
 DROP TABLE temp.threads;
 DROP TABLE temp.frames;
@@ -54,3 +56,4 @@ DROP TABLE temp.crashes;
 DROP TABLE temp.modules;
 DROP TABLE temp.mappings;
 DROP TABLE temp.timers;
+DROP TABLE temp.properties;

@@ -23,6 +23,12 @@ static int from_dwarf(unsigned number)
     return number <= PC ? (int)number : NO_REGISTER;
 }
 
+static struct cursor find_vector(UNUSED const struct process *process,
+                                 const struct vector_notes *notes, unsigned number, unsigned part)
+{
+    return cursor_at(notes->floats, 16 * number + 8 * part, false);
+}
+
 static struct system_call find_system_call(const struct process *process,
                                            const struct registers *registers)
 {
@@ -59,6 +65,7 @@ const struct architecture arch_aarch64 = {
     .from_dwarf = from_dwarf,
     /* Pointer authentication signs a return address in its top bits. */
     .code_address_mask = UINT64_MAX >> 16,
+    .find_vector = find_vector,
     .numbering = NUMBERING_GENERIC,
     .find_system_call = find_system_call,
     .guess_caller = guess_caller,

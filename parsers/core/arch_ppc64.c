@@ -9,6 +9,7 @@ enum {
     CCR = 38,
     TRAP = 40,
 
+    FLOAT_COUNT = 32,
     DWARF_LINK = 65,
     DWARF_SIGNAL_PC = 67,
     SC_INSTRUCTION = 0x44000002,
@@ -38,6 +39,19 @@ static int from_dwarf(unsigned number)
     if (number == DWARF_SIGNAL_PC)
         return NIP;
     return number < NIP ? (int)number : NO_REGISTER;
+}
+
+/* Of the 64 VSX registers, the first 32 extend the floating-point ones and the rest are AltiVec's.
+ */
+static struct cursor find_vector(const struct process *process, const struct vector_notes *notes,
+                                 unsigned number, unsigned part)
+{
+    bool is_big_endian = process->headers.is_big_endian;
+    if (number < FLOAT_COUNT)
+        return cursor_at(part ? notes->floats : notes->extended, (uint64_t)8 * number,
+                         is_big_endian);
+    return cursor_at(notes->altivec, 16 * (number - FLOAT_COUNT) + 8 * (part ^ is_big_endian),
+                     is_big_endian);
 }
 
 static struct system_call find_system_call(const struct process *process,
@@ -98,7 +112,7 @@ static uint64_t executable_tls_offset(UNUSED const struct elf_segment *tls)
     .machine = EM_PPC64, .register_names = register_names,                                         \
     .register_count = COUNT_OF(register_names), .pc = NIP, .stack_pointer = R1,                    \
     .link_register = LINK, .thread_pointer = R13, .from_dwarf = from_dwarf,                        \
-    .code_address_mask = UINT64_MAX, .numbering = NUMBERING_PPC64,                                 \
+    .code_address_mask = UINT64_MAX, .numbering = NUMBERING_PPC64, .find_vector = find_vector,     \
     .find_system_call = find_system_call, .guess_caller = guess_caller,                            \
     .thread_offset_relocation = R_PPC64_TPREL64, .executable_tls_offset = executable_tls_offset,   \
     .thread_attributes_size = 56, .signal_return_code = {LOAD_SIGRETURN_NUMBER, SC_INSTRUCTION},   \

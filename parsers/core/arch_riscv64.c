@@ -22,6 +22,13 @@ static int from_dwarf(unsigned number)
     return number > 0 && number < COUNT_OF(register_names) ? (int)number : NO_REGISTER;
 }
 
+static struct cursor find_vector(UNUSED const struct process *process,
+                                 const struct vector_notes *notes, unsigned number,
+                                 UNUSED unsigned part)
+{
+    return cursor_at(notes->floats, (uint64_t)8 * number, false);
+}
+
 static struct system_call find_system_call(const struct process *process,
                                            const struct registers *registers)
 {
@@ -53,6 +60,7 @@ const struct architecture arch_riscv64 = {
     .thread_pointer = TP,
     .from_dwarf = from_dwarf,
     .code_address_mask = UINT64_MAX,
+    .find_vector = find_vector,
     .numbering = NUMBERING_GENERIC,
     .find_system_call = find_system_call,
     .guess_caller = riscv_guess_caller,

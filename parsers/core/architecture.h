@@ -28,6 +28,13 @@ static inline void register_set(struct registers *registers, int index, uint64_t
     registers->known |= (uint64_t)1 << index;
 }
 
+/* A thread's notes of floating-point and vector registers. Each is empty if it is absent. */
+struct vector_notes {
+    struct slice floats;   /* NT_FPREGSET */
+    struct slice extended; /* NT_X86_XSTATE, or NT_PPC_VSX */
+    struct slice altivec;  /* NT_PPC_VMX */
+};
+
 enum call_numbering {
     NUMBERING_X86_64,
     NUMBERING_GENERIC,
@@ -70,6 +77,13 @@ struct architecture {
     int thread_pointer; /* NO_REGISTER where it is in a note of its own */
     int (*from_dwarf)(unsigned number);
     uint64_t code_address_mask;
+
+    /* A vector's 64-bit part, counting from the lowest. It fails if the notes lack that. */
+    struct cursor (*find_vector)(const struct process *process, const struct vector_notes *notes,
+                                 unsigned number, unsigned part);
+    /* A register of those notes that is no vector. May be NULL. */
+    bool (*read_control)(const struct process *process, const struct vector_notes *notes,
+                         const char *name, uint64_t *value);
 
     enum call_numbering numbering;
     struct system_call (*find_system_call)(const struct process *process,
@@ -126,6 +140,12 @@ bool follow_frame_record(const struct process *process, struct registers *regist
 
 /* riscv_prologue.c */
 bool riscv_guess_caller(const struct process *process, struct bare_frame *frame);
+
+/* x86_vectors.c */
+struct cursor x86_find_vector(const struct process *process, const struct vector_notes *notes,
+                              unsigned number, unsigned part);
+bool x86_read_control(const struct process *process, const struct vector_notes *notes,
+                      const char *name, uint64_t *value);
 
 /* x86_branches.c */
 bool x86_follows_failed_call(const struct process *process, uint64_t slot, uint64_t return_address);

@@ -2,13 +2,12 @@
 #include "parsers/core/core.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "base/isolate.h"
-#include "base/memory.h"
 #include "base/units.h"
+#include "parsers/archive/member_name.h"
 #include "parsers/core/process.h"
 #include "parsers/mapped_input.h"
 
@@ -21,6 +20,7 @@ struct job {
     const struct mapped_input *input;
     const struct core_options *options;
     const char *earlier_failure; /* why libdw is not used, if it is not */
+    image_examiner *examine;
 };
 
 static void add_property(struct dump *dump, const char *name, struct slice value)
@@ -65,24 +65,27 @@ static void record_damage(const struct job *job, const struct process *process, 
     const char *cut = describe_cut(process, &dump->arena);
     if (cut)
         add_damage(dump, process->bytes.size, true, cut);
-    if (job->input->cut)
-        add_damage(dump, process->bytes.size, false, dump_copy(dump, job->input->cut->message));
+    if (job->source->fault)
+        add_damage(dump, process->bytes.size, false, dump_copy(dump, job->source->fault));
     if (!process->has_all_notes)
         add_damage(dump, process->bad_note_offset, false,
                    "a note cannot be read, so threads may be missing");
     if (job->earlier_failure) {
-        add_damage(dump, 0, false,
-                   arena_format(
-                       &dump->arena,
-                       "%s, so the core was read again without debug information or unwind tables",
-                       job->earlier_failure));
+        add_damage(
+            dump, 0, false,
+            arena_format(
+                &dump->arena,
+                "%s, so the core was read again without debug information or unwind tables%s",
+                job->earlier_failure,
+                job->examine == job->options->examine ? ""
+                                                      : ", and its threads were not replayed"));
     }
 }
 
 /* A core has no clock, so its file's time stands in. */
 static void record_time(const struct job *job, struct dump *dump)
 {
-    struct timespec modified = job->input->modified;
+    struct timespec modified = job->source->modified;
     struct tm local, utc;
     if (!modified.tv_sec || !localtime_r(&modified.tv_sec, &local) ||
         !gmtime_r(&modified.tv_sec, &utc))
@@ -109,6 +112,12 @@ static void record_process(const struct process *process, struct dump *dump)
     add_property(dump, "Written by", slice_of(writers[process->writer]));
     add_property(dump, "Program", process->name);
     add_property(dump, "Command line", process->arguments);
+    if (process->parent_id.value > 0) {
+        const char *id = arena_format(&dump->arena, "%" PRId64, process->parent_id.value);
+        add_property(dump, "Parent process", slice_of(id));
+    }
+    if (process->is_forked.known)
+        add_property(dump, "Started by", slice_of(process->is_forked.value ? "fork" : "exec"));
 }
 
 /* By hand, because a large core has tens of thousands of registers. */
@@ -235,10 +244,14 @@ static void record_core(const struct job *job, struct process *process, struct d
     record_threads(process, dump);
     system_calls_record(process, dump);
     glibc_record_threads(process);
-    unwind_record(process, dump, !job->earlier_failure);
+    unwind_record(process, dump);
     futex_record(process, dump);
     signals_record(process, dump);
     glibc_record_process(process, dump);
+    if (job->examine) {
+        struct image image = image_of(process);
+        job->examine(&image, dump);
+    }
 }
 
 static struct error *check_is_evidence(const struct job *job, struct process *process)
@@ -262,6 +275,7 @@ static struct error *build_dump(void *context, struct arena *shared, void **resu
     struct process process;
     TRY(process_open(&process, job->source->path, job->input->bytes));
     TRY(check_is_evidence(job, &process));
+    process.uses_libdw = !job->earlier_failure;
     modules_find(&process, &job->options->search);
 
     struct dump *dump = ARENA_NEW(shared, struct dump);
@@ -270,9 +284,7 @@ static struct error *build_dump(void *context, struct arena *shared, void **resu
     dump->kind = process_is_core(&process) ? "core" : "program";
     dump->architecture = process.architecture->name;
     dump->digest = dump->fingerprint = process_fingerprint(&process);
-    CLEANUP(string_free)
-    char *full_path = strcmp(dump->path, "-") ? realpath(dump->path, NULL) : NULL;
-    dump->full_path = dump_copy(dump, full_path);
+    dump->full_path = member_name_absolute(&dump->arena, dump->path);
 
     VECTOR_FOR_EACH (module, process.modules)
         record_module(&process, *module, dump);
@@ -289,17 +301,22 @@ struct error *core_read(struct source *source, const struct core_options *option
     TRY(mapped_input_open(&input, source));
 
     CLEANUP(isolation_release) struct isolation isolation = {0};
-    struct job job = {source, &input, options};
+    struct job job = {source, &input, options, .examine = options->examine};
     void *dump;
-    struct error *error = isolation_run(&isolation, build_dump, &job, READER_CPU_SECONDS, &dump);
+    struct error *error = isolation_run(&isolation, build_dump, &job, READER_LIMITS, &dump);
 
-    /* Threads, locks and symbols need nothing from libdw. */
-    if (isolation.has_died) {
-        struct error *first = error;
+    /* Threads, locks and symbols need nothing from libdw, nor from the examiner. */
+    struct error *first = isolation.has_died ? error : NULL;
+    if (first) {
         job.earlier_failure = first->message;
-        error = isolation_run(&isolation, build_dump, &job, READER_CPU_SECONDS, &dump);
-        error_free(first);
+        error = isolation_run(&isolation, build_dump, &job, READER_LIMITS, &dump);
     }
+    if (isolation.has_died && job.examine) {
+        error_free(error);
+        job.examine = NULL;
+        error = isolation_run(&isolation, build_dump, &job, READER_LIMITS, &dump);
+    }
+    error_free(first);
     return error ? error : sink.accept(sink.context, dump);
 }
 

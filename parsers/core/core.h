@@ -5,13 +5,15 @@
  */
 #pragma once
 
+#include "parsers/archive/allowance.h"
 #include "parsers/file_search.h"
 #include "parsers/source.h"
-#include "schema/dump.h"
+#include "schema/image.h"
 
 struct core_options {
     struct file_search search;
-    bool accepts_programs; /* an executable or library is an input too, for its `globals` */
+    bool accepts_programs;   /* an executable or library is an input too, for its `globals` */
+    image_examiner *examine; /* may be NULL */
 };
 
 MUST_CHECK struct error *core_read(struct source *source, const struct core_options *options,
@@ -24,4 +26,4 @@ MUST_CHECK struct error *core_check_program(const char *path);
  * Gives the connection the table `globals` and the functions that read memory. They open a dump's
  * file again when they are first used. `search` must outlive the connection.
  */
-void core_serve(struct db *db, const struct file_search *search);
+void core_serve(struct db *db, const struct file_search *search, struct unpack_limits limits);

@@ -202,7 +202,11 @@ static void record_wait(struct decoder *decoder, const struct process_thread *th
         .target = object.wait == WAIT_JOIN ? thread_with_id(decoder, object.owner_id) : NULL,
         .is_timed = known_integer(sleeper->is_timed),
     };
-    row->wait.lock->is_shared = known_integer(!sleeper->is_private && object.wait != WAIT_JOIN);
+
+    /* libstdc++ never asks for a private futex. */
+    bool is_private = sleeper->is_private || object.wait == WAIT_JOIN ||
+                      image_is_private(decoder->process, sleeper->address);
+    row->wait.lock->is_shared = known_integer(!is_private);
     row->wait.input_line =
         dump_add_record(dump, known_integer((int64_t)thread->offset), text, NULL);
 }

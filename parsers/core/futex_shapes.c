@@ -17,7 +17,8 @@ enum {
     RWLOCK_WRITERS = 3,
     RWLOCK_PADDING = 4,
     RWLOCK_WRITER = 6,
-    RWLOCK_WORDS = 8,
+    RWLOCK_PREFERENCE = 12,
+    RWLOCK_WORDS,
 
     CONDITION_SLEEPERS = 4,
     CONDITION_WAITERS = 9,
@@ -30,7 +31,7 @@ enum {
     BARRIER_SHARED,
     BARRIER_WORDS,
 
-    MAX_WORDS = 12,
+    MAX_WORDS = 13,
 };
 
 enum {
@@ -41,6 +42,8 @@ enum {
     MUTEX_INHERITS_PRIORITY = 32,
     MUTEX_KNOWN_KINDS = 0x3f3,
     RWLOCK_WRITE_BITS = 3,
+    RWLOCK_READERS_DEFER = 6, /* a writer is next, and readers wait for it */
+    RWLOCK_PREFERS_WRITERS = 2,
     MAX_THREAD_ID = 1 << 22,
 };
 
@@ -90,6 +93,13 @@ static bool is_mutex(const struct process *process, const struct sleeper *sleepe
     return true;
 }
 
+static bool has_rwlock_shape(const uint32_t *words)
+{
+    return (words[RWLOCK_READERS] & RWLOCK_WRITE_BITS) != 0 && words[RWLOCK_PHASE] <= 3 &&
+           words[RWLOCK_WRITERS] <= 3 && words[RWLOCK_PADDING] == 0 &&
+           words[RWLOCK_PADDING + 1] == 0 && words[RWLOCK_WRITER] < MAX_THREAD_ID;
+}
+
 /* Readers leave no record, so only a writer can be named as the owner. */
 static bool is_rwlock(const struct process *process, const struct sleeper *sleeper,
                       struct object *object)
@@ -106,9 +116,19 @@ static bool is_rwlock(const struct process *process, const struct sleeper *sleep
         sleeper->is_timed && sleeper->expected == CONTENDED && position == RWLOCK_PHASE;
     *object =
         (struct object){LOCK_RWLOCK, WAIT_ENTER, address, may_be_mutex ? 0 : words[RWLOCK_WRITER]};
-    return (words[RWLOCK_READERS] & RWLOCK_WRITE_BITS) != 0 && words[RWLOCK_PHASE] <= 3 &&
-           words[RWLOCK_WRITERS] <= 3 && words[RWLOCK_PADDING] == 0 &&
-           words[RWLOCK_PADDING + 1] == 0 && words[RWLOCK_WRITER] < MAX_THREAD_ID;
+    return has_rwlock_shape(words);
+}
+
+/* Where writers go first, a reader that comes after one sleeps on the count of readers. */
+static bool is_deferring_reader(const struct process *process, const struct sleeper *sleeper,
+                                struct object *object)
+{
+    uint32_t words[MAX_WORDS];
+    *object = (struct object){LOCK_RWLOCK, WAIT_ENTER, sleeper->address};
+    return sleeper->has_bitset && sleeper->expected % 8 == RWLOCK_READERS_DEFER &&
+           sleeper->address % 8 == 0 &&
+           read_words(process, sleeper->address, RWLOCK_WORDS, words) && has_rwlock_shape(words) &&
+           words[RWLOCK_PREFERENCE] == RWLOCK_PREFERS_WRITERS;
 }
 
 /* Its value and its number of waiters are the low and high halves of one number. */
@@ -171,7 +191,8 @@ struct object futex_identify(const struct process *process, const struct sleeper
 {
     static bool (*const shapes[])(const struct process *, const struct sleeper *,
                                   struct object *) = {
-        is_join, is_rwlock, is_mutex, is_stream_lock, is_semaphore, is_condition, is_barrier,
+        is_join,        is_rwlock,    is_deferring_reader, is_mutex,
+        is_stream_lock, is_semaphore, is_condition,        is_barrier,
     };
 
     struct object object;

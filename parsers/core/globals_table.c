@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "parsers/core/reopened.h"
+#include "schema/case.h"
 
 enum column {
     COLUMN_DUMP_ID,
@@ -34,9 +35,7 @@ static int connect_table(sqlite3 *handle, void *reopened, UNUSED int count,
     struct table *table = memory_zeroed(1, sizeof(*table));
     table->reopened = reopened;
     *base = &table->base;
-    return sqlite3_declare_vtab(handle,
-                                "CREATE TABLE globals (dump_id INTEGER, name TEXT, address INTEGER,"
-                                " size INTEGER, file TEXT, line INTEGER, module TEXT)");
+    return sqlite3_declare_vtab(handle, case_unsaved_table("globals"));
 }
 
 static int disconnect_table(sqlite3_vtab *base)

@@ -51,7 +51,7 @@ static uint64_t key_of(const struct location *location, size_t index)
 }
 
 struct location_list *locations_at(struct process *process, struct dump *dump,
-                                   struct code_address address, bool uses_libdw)
+                                   struct code_address address)
 {
     struct location common = {
         .address = known_integer((int64_t)address.pc),
@@ -67,7 +67,7 @@ struct location_list *locations_at(struct process *process, struct dump *dump,
     struct module *module = memory_module_at(process, inside);
     if (module) {
         symbol = symbols_at(module_symbols(module, &process->arena), inside - module->bias);
-        if (uses_libdw)
+        if (process->uses_libdw)
             count = source_places_at(module_source(module), &process->arena, inside - module->bias,
                                      places);
         common.module = arena_copy(&dump->arena, slice_base_name(slice_of(module->path)));

@@ -41,7 +41,7 @@ static bool fits_memory(const struct process *process, const struct module *modu
                         const struct elf_file *file, uint64_t bias)
 {
     uint64_t entry = notes_auxiliary_value(process, AT_ENTRY);
-    if (module->is_executable &&
+    if (module->is_executable && entry &&
         (entry != bias + file->headers.entry ||
          notes_auxiliary_value(process, AT_PHNUM) != file->headers.segments.count))
         return false;
@@ -110,13 +110,31 @@ static void try_path(const struct attempt *attempt, const char *directory, struc
     try_file(attempt, elf_file_open(arena, whole), is_guess);
 }
 
+/* A debug file has the build ID of its program, but none of its code. */
+static void try_bundle(const struct attempt *attempt, const struct bundle *bundle, const char *key,
+                       bool is_guess)
+{
+    struct process *process = attempt->process;
+    if (attempt->module->file)
+        return;
+
+    bundled_files candidates = bundle_find(bundle, &process->arena, key, process->path);
+    for (size_t i = 0; i < candidates.count && !attempt->module->file; i++) {
+        struct elf_file *file = bundled_open(process, candidates.items[i]);
+        if (elf_file_section(file, ".shstrtab") && !elf_file_section(file, ".text"))
+            elf_file_close(file);
+        else
+            try_file(attempt, file, is_guess);
+    }
+}
+
 void module_find_file(struct process *process, struct module *module,
                       const struct file_search *search, bias_finder *find_bias)
 {
     struct arena *arena = &process->arena;
     struct attempt attempt = {process, module, find_bias};
     struct slice path = slice_of(module->path);
-    struct slice name = slice_base_name(path);
+    const char *name = arena_copy(arena, slice_base_name(path));
     const char *beside_core =
         arena_format(arena, "%.*s.", (int)(basename(process->path) - process->path), process->path);
 
@@ -124,18 +142,23 @@ void module_find_file(struct process *process, struct module *module,
         try_path(&attempt, "", slice_of(search->executable), false);
     if (search->sysroot)
         try_path(&attempt, search->sysroot, path, false);
+    try_bundle(&attempt, search->bundle, module->build_id ? module->build_id : name, true);
     try_path(&attempt, "", path, search->sysroot != NULL && !module->is_executable);
-    try_path(&attempt, beside_core, name, true);
+    try_path(&attempt, beside_core, slice_of(name), true);
     if (search->sysroot)
-        try_path(&attempt, search->sysroot, name, true);
+        try_path(&attempt, search->sysroot, slice_of(name), true);
 
     /* A cross toolchain's libraries, which the process may have known by either path. */
     const char *toolchain = search->sysroot
                                 ? search->sysroot
                                 : arena_format(arena, "/usr/%s", process->architecture->triplet);
     try_path(&attempt, toolchain, path, true);
-    try_path(&attempt, arena_format(arena, "%s/lib", toolchain), name, true);
+    try_path(&attempt, arena_format(arena, "%s/lib", toolchain), slice_of(name), true);
 
     if (!module->file && module->build_id)
         try_file(&attempt, elf_find_by_build_id(arena, search, module->build_id), true);
+
+    /* A rebuilt program is a common mistake in a bundle, and worth naming. */
+    if (module->is_executable)
+        try_bundle(&attempt, search->bundle, name, false);
 }

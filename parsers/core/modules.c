@@ -84,10 +84,11 @@ static bool bias_from_start(const struct process *process, const struct module *
            is_loaded_at(process, &file->headers, module->start);
 }
 
-static bool bias_from_entry(const struct process *process, UNUSED const struct module *module,
+static bool bias_from_entry(const struct process *process, const struct module *module,
                             const struct elf_file *file, uint64_t *bias)
 {
-    *bias = notes_auxiliary_value(process, AT_ENTRY) - file->headers.entry;
+    uint64_t entry = notes_auxiliary_value(process, AT_ENTRY);
+    *bias = entry ? entry - file->headers.entry : module->start - link_base(&file->headers);
     return *bias % SMALLEST_PAGE == 0 && (file->headers.type == ET_DYN || *bias == 0);
 }
 
@@ -201,6 +202,22 @@ static void add_linked_modules(struct process *process, const struct file_search
     }
 }
 
+/* Without the auxiliary vector, the lowest module is taken for the executable. */
+static const struct elf_segment *first_segment_of_executable(const struct process *process)
+{
+    uint64_t headers = notes_auxiliary_value(process, AT_PHDR);
+    if (headers)
+        return memory_segment_at(process, headers);
+
+    const struct elf_segment *lowest = NULL;
+    VECTOR_FOR_EACH (segment, process->headers.segments) {
+        if (segment->type == PT_LOAD && (!lowest || segment->address < lowest->address) &&
+            slice_starts_with(memory_dumped_at(process, segment->address), ELFMAG))
+            lowest = segment;
+    }
+    return lowest;
+}
+
 static void add_unlisted_modules(struct process *process, const struct file_search *search)
 {
     struct slice path = memory_string(process, notes_auxiliary_value(process, AT_EXECFN), PATH_MAX);
@@ -208,12 +225,11 @@ static void add_unlisted_modules(struct process *process, const struct file_sear
     if (path.size == 0)
         path = slice_take_word(&arguments);
 
-    struct module *executable = add_module(process, path.size ? path : slice_of("the program"));
+    struct module *executable = add_module(process, path.size ? path : slice_of("program"));
     executable->is_executable = true;
     process->executable = executable;
 
-    const struct elf_segment *first =
-        memory_segment_at(process, notes_auxiliary_value(process, AT_PHDR));
+    const struct elf_segment *first = first_segment_of_executable(process);
     if (first) {
         executable->start = executable->bias = first->address;
         executable->end = first->address + first->memory_size;
@@ -269,8 +285,10 @@ void modules_find(struct process *process, const struct file_search *search)
     if (file)
         add_own_module(process, "[vdso]", vdso, file);
 
-    VECTOR_FOR_EACH (module, process->modules)
+    VECTOR_FOR_EACH (module, process->modules) {
         module_find_debug_file(*module, &process->arena, search);
+        bundled_find_debug_files(process, *module, search);
+    }
     if (process->modules.count > 0)
         qsort(process->modules.items, process->modules.count, sizeof(struct module *),
               compare_modules);

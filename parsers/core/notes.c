@@ -6,13 +6,16 @@ enum {
     STATUS_THREAD_ID = 32,
     STATUS_TIMES = 48,
     STATUS_REGISTERS = 112,
+    INFO_FLAGS = 8,
     INFO_PROCESS_ID = 24,
+    INFO_PARENT_ID = 28,
     INFO_NAME = 40,
     INFO_NAME_SIZE = 16,
     INFO_ARGUMENTS_SIZE = 80,
     SIGNAL_CODE = 8,
     SIGNAL_FIELDS = 16,
     FILE_ENTRY_SIZE = 24,
+    FORKED_WITHOUT_EXEC = 0x40, /* the kernel's PF_FORKNOEXEC */
 };
 
 static struct cursor field_at(const struct process *process, struct slice note, size_t offset)
@@ -73,8 +76,15 @@ static void read_process_info(struct process *process, struct slice note)
     struct cursor fields = field_at(process, note, INFO_NAME);
     process->name = take_text(&fields, INFO_NAME_SIZE);
     process->arguments = take_text(&fields, INFO_ARGUMENTS_SIZE);
-    if (!fields.has_failed)
-        process->id = known_integer(int_at(process, note, INFO_PROCESS_ID, 4));
+    if (fields.has_failed)
+        return;
+    process->id = known_integer(int_at(process, note, INFO_PROCESS_ID, 4));
+    process->parent_id = known_integer(int_at(process, note, INFO_PARENT_ID, 4));
+
+    /* An emulator leaves the flags empty. */
+    struct cursor field = field_at(process, note, INFO_FLAGS);
+    uint64_t flags = cursor_number(&field, 8);
+    process->is_forked = (struct integer){flags != 0, (flags & FORKED_WITHOUT_EXEC) != 0};
 }
 
 static void read_signal(const struct process *process, struct process_thread *thread,
@@ -119,15 +129,28 @@ static bool read_file_mappings(struct process *process, struct slice note)
     return true;
 }
 
-/* The notes that follow a thread's status belong to that thread. */
-static bool read_note(struct process *process, const struct elf_note *note)
+static void read_extra_registers(const struct process *process, struct process_thread *thread,
+                                 const struct elf_note *note)
 {
-    struct process_thread *thread = process->threads.count ? VECTOR_LAST(process->threads) : NULL;
-    if (slice_equals(note->owner, "LINUX") && note->type == NT_ARM_TLS && thread) {
+    if (note->type == NT_ARM_TLS) {
         struct cursor field = field_at(process, note->contents, 0);
         thread->thread_pointer.value = (int64_t)cursor_number(&field, 8);
         thread->thread_pointer.known = !field.has_failed;
+    } else if (note->type == NT_X86_XSTATE || note->type == NT_PPC_VSX) {
+        thread->vector_notes.extended = note->contents;
+    } else if (note->type == NT_PPC_VMX) {
+        thread->vector_notes.altivec = note->contents;
     }
+}
+
+/* The notes that follow a thread's status belong to that thread. */
+static bool read_note(struct process *process, const struct elf_note *note)
+{
+    /* After a damaged note, they may be those of a thread whose status was lost. */
+    bool has_owner = process->threads.count > 0 && process->has_all_notes;
+    struct process_thread *thread = has_owner ? VECTOR_LAST(process->threads) : NULL;
+    if (slice_equals(note->owner, "LINUX") && thread)
+        read_extra_registers(process, thread, note);
     if (!slice_equals(note->owner, "CORE"))
         return true;
 
@@ -141,6 +164,10 @@ static bool read_note(struct process *process, const struct elf_note *note)
         break;
     case NT_AUXV:
         process->auxiliary_vector = note->contents;
+        break;
+    case NT_FPREGSET:
+        if (thread)
+            thread->vector_notes.floats = note->contents;
         break;
     case NT_SIGINFO:
         if (thread)

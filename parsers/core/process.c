@@ -90,6 +90,8 @@ void process_close(struct process *process)
 {
     VECTOR_FOR_EACH (module, process->modules)
         module_close(*module);
+    VECTOR_FOR_EACH (bytes, process->bundled_bytes)
+        file_range_unmap(bytes);
     arena_release(&process->arena);
     *process = (struct process){0};
 }

@@ -1,15 +1,18 @@
 /* The process in a core: what the files of the core parser share. */
 #pragma once
 
+#include "parsers/bundle.h"
 #include "parsers/core/architecture.h"
 #include "parsers/elf/module.h"
-#include "schema/dump.h"
+#include "schema/image.h"
 
 enum {
-    /* For the child process that runs libdw. */
-    READER_CPU_SECONDS = 40,
-    SMALLEST_PAGE = 4096,
+    SMALLEST_PAGE = 4096
 };
+
+/* For the child process that runs libdw. It may wait longer, since it may be fetching debug files.
+ */
+#define READER_LIMITS ((struct isolation_limits){"the reader", .seconds = 600, .cpu_seconds = 40})
 
 /* Who wrote the core. */
 enum writer {
@@ -32,6 +35,7 @@ struct process_thread {
     /* As its own process knows it, which differs if gcore ran outside its PID namespace. */
     struct integer inner_id;
     struct registers registers;
+    struct vector_notes vector_notes;
     struct integer thread_pointer;
     struct real user_seconds;
     struct real system_seconds;
@@ -60,6 +64,8 @@ struct process {
 
     enum writer writer;
     struct integer id;
+    struct integer parent_id;
+    struct integer is_forked; /* and has not called exec() since */
     struct slice name;
     struct slice arguments;
     struct slice auxiliary_vector;
@@ -68,9 +74,11 @@ struct process {
     bool has_all_notes;
     uint64_t bad_note_offset;
 
-    VECTOR(struct module *) modules; /* by address */
+    VECTOR(struct module *) modules;    /* by address */
+    VECTOR(struct slice) bundled_bytes; /* mapped for their files */
     struct module *executable;
-    bool lacks_libraries;      /* it has some, and their list could not be read */
+    bool lacks_libraries; /* it has some, and their list could not be read */
+    bool uses_libdw;
     uint64_t thread_id_offset; /* in glibc's thread descriptor; 0 if unknown */
 };
 
@@ -105,6 +113,14 @@ struct integer memory_offset_in_core(const struct process *process, uint64_t add
 /* "name" or "name+0x10", in `arena`. NULL if no symbol holds the address. */
 const char *memory_symbol_at(struct process *process, struct arena *arena, uint64_t address);
 
+/* image.c */
+struct image image_of(struct process *process);
+/* Whether this writable memory is known to be out of every other process's reach. */
+bool image_is_private(const struct process *process, uint64_t address);
+
+/* system_calls.c: NULL if we have none for it. */
+const char *system_call_name(const struct process *process, uint64_t number);
+
 /* modules.c */
 void modules_find(struct process *process, const struct file_search *search);
 
@@ -116,10 +132,16 @@ typedef bool bias_finder(const struct process *process, const struct module *mod
 void module_find_file(struct process *process, struct module *module,
                       const struct file_search *search, bias_finder *find_bias);
 
+/* bundled_files.c. NULL if it cannot be opened. */
+struct elf_file *bundled_open(struct process *process, const struct bundled_file *bundled);
+/* Looks in the bundle for what module_find_debug_file() did not find. */
+void bundled_find_debug_files(struct process *process, struct module *module,
+                              const struct file_search *search);
+
 /* The rest fill in the dump, in this order. */
 void system_calls_record(struct process *process, struct dump *dump);
 void glibc_record_threads(struct process *process);
-void unwind_record(struct process *process, struct dump *dump, bool uses_libdw);
+void unwind_record(struct process *process, struct dump *dump);
 void futex_record(struct process *process, struct dump *dump);
 void signals_record(struct process *process, struct dump *dump);
 void glibc_record_process(struct process *process, struct dump *dump);
@@ -150,4 +172,4 @@ struct location_list {
 };
 
 struct location_list *locations_at(struct process *process, struct dump *dump,
-                                   struct code_address address, bool uses_libdw);
+                                   struct code_address address);

@@ -2,42 +2,72 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/memory.h"
+#include "parsers/archive/member_name.h"
 #include "parsers/core/core.h"
-#include "parsers/decompress.h"
 
 static void close_file(struct reopened_file *file)
 {
     process_close(&file->process);
-    mapped_input_close(&file->input);
+    file_range_unmap(&file->bytes);
     isolation_release(&file->isolation);
 }
 
-static struct error *map_file(struct mapped_input *input, const char *path)
+static struct error *map_file(const struct bundled_file *found, struct slice *bytes)
 {
+    if (found->is_spooled)
+        return file_range_map(found->range, false, bytes);
     CLEANUP(source_close) struct source source;
-    TRY(source_open(&source, path));
-    if (!decompress_recognises(source_head(&source)))
-        return mapped_input_open(input, &source);
-
-    CLEANUP(source_close) struct source unpacked;
-    TRY(decompress_open(&unpacked, &source));
-    return mapped_input_open(input, &unpacked);
+    TRY(source_open(&source, found->name));
+    return file_range_map((struct file_range){source.descriptor, .size = source.file_size}, false,
+                          bytes);
 }
 
-static struct error *open_file(struct reopened_file *file, const char *path, int64_t fingerprint)
+static struct error *open_file(struct reopened_file *file, const struct bundled_file *found,
+                               int64_t fingerprint)
 {
-    /* The path comes from the case, and could name a pipe or a device. */
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return error_new("it is gone");
-    TRY(map_file(&file->input, path));
-    TRY(process_open(&file->process, path, file->input.bytes));
+    TRY(map_file(found, &file->bytes));
+    TRY(process_open(&file->process, found->name, file->bytes));
     if ((int64_t)process_fingerprint(&file->process) != fingerprint)
         return error_new("it has changed");
     return NULL;
+}
+
+/* An archive can hold several members of one name. */
+static struct error *open_named_file(struct reopened_file *file, struct revisit *revisit,
+                                     const char *name, int64_t fingerprint)
+{
+    TRY(revisit_file(revisit, name));
+    struct error *error = revisit_explain_absence(revisit);
+    const bundled_files lists[] = {revisit->bundle.cores, revisit->bundle.programs};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        VECTOR_FOR_EACH (found, lists[i]) {
+            if (!error || strcmp((*found)->name, name) != 0)
+                continue;
+            error_free(error);
+            close_file(file);
+            error = open_file(file, *found, fingerprint);
+        }
+    }
+    return error;
+}
+
+/* The files that served the core may have lain anywhere in its directory. */
+static void gather_module_files(struct reopened *reopened, int64_t dump_id)
+{
+    struct arena *arena = &reopened->arena;
+    CLEANUP(query_close)
+    struct query rows = query_open(
+        reopened->db,
+        "SELECT file FROM modules WHERE dump_id = ?1 AND file NOT NULL"
+        " UNION SELECT debug_file FROM modules WHERE dump_id = ?1 AND debug_file NOT NULL",
+        VALUES(as_int(dump_id)));
+    while (query_next(&rows)) {
+        const char *name = member_name_absolute(arena, query_text(&rows, 0));
+        if (name)
+            error_free(revisit_file(&reopened->revisit, name));
+    }
 }
 
 static struct error *find_file(struct reopened *reopened, int64_t dump_id,
@@ -60,13 +90,15 @@ static struct error *find_file(struct reopened *reopened, int64_t dump_id,
 
     struct reopened_file *file = ARENA_NEW(&reopened->arena, struct reopened_file);
     const char *path = arena_copy(&reopened->arena, query_slice(&row, 0));
-    struct error *error = open_file(file, path, query_int(&row, 1));
+    struct error *error = open_named_file(file, &reopened->revisit, path, query_int(&row, 1));
     if (error) {
         close_file(file);
         return error_within(error, "globals and memory need the original file %s", path);
     }
 
+    gather_module_files(reopened, dump_id);
     struct file_search search = *reopened->search;
+    search.bundle = &reopened->revisit.bundle;
     if (!search.executable)
         search.executable = query_text(&row, 2);
     modules_find(&file->process, &search);
@@ -93,31 +125,20 @@ struct error *reopened_globals(struct reopened *reopened, int64_t dump_id,
     TRY(find_file(reopened, dump_id, &file));
     if (!file->globals) {
         void *list;
-        TRY(error_within(isolation_run(&file->isolation, collect_globals, &file->process,
-                                       READER_CPU_SECONDS, &list),
-                         "%s: cannot read the globals", file->process.path));
+        TRY(error_within(
+            isolation_run(&file->isolation, collect_globals, &file->process, READER_LIMITS, &list),
+            "%s: cannot read the globals", file->process.path));
         file->globals = list;
     }
     *globals = file->globals;
     return NULL;
 }
 
-static struct slice image_bytes_at(void *process, uint64_t address)
-{
-    return memory_at(process, address);
-}
-
-static const char *image_symbol_at(void *process, struct arena *arena, uint64_t address)
-{
-    return memory_symbol_at(process, arena, address);
-}
-
 static struct error *open_image(void *reopened, int64_t dump_id, struct image *image)
 {
     struct reopened_file *file;
     TRY(find_file(reopened, dump_id, &file));
-    *image = (struct image){&file->process, file->process.headers.is_big_endian, image_bytes_at,
-                            image_symbol_at};
+    *image = image_of(&file->process);
     return NULL;
 }
 
@@ -126,14 +147,15 @@ static void release(void *context)
     struct reopened *reopened = context;
     VECTOR_FOR_EACH (file, reopened->files)
         close_file(*file);
+    revisit_release(&reopened->revisit);
     arena_release(&reopened->arena);
     free(reopened);
 }
 
-void core_serve(struct db *db, const struct file_search *search)
+void core_serve(struct db *db, const struct file_search *search, struct unpack_limits limits)
 {
     struct reopened *reopened = memory_zeroed(1, sizeof(*reopened));
-    *reopened = (struct reopened){db, search, {open_image, reopened}};
+    *reopened = (struct reopened){db, search, {open_image, reopened}, {limits}};
     image_register_functions(db, &reopened->images);
     globals_table_register(reopened, release);
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/isolate.h"
+#include "parsers/archive/revisit.h"
 #include "parsers/core/process.h"
 #include "parsers/elf/globals.h"
-#include "parsers/mapped_input.h"
 #include "schema/image.h"
 
 struct reopened_file {
-    struct mapped_input input;
+    struct slice bytes;
     struct process process;
     struct isolation isolation; /* holds the globals */
     const struct global_list *globals;
@@ -18,6 +18,7 @@ struct reopened {
     struct db *db;
     const struct file_search *search;
     struct image_source images;
+    struct revisit revisit;
     struct arena arena;
     struct map by_dump;
     VECTOR(struct reopened_file *) files;

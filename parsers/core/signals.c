@@ -188,7 +188,9 @@ static void record_crash(struct process *process, const struct process_thread *t
         .signal_name = signal_name(dump, signal->number),
         .origin = origin_of(process, thread),
         .signal_code = {signal->has_details, signal->code},
-        .sender = {signal->has_details && signal->code <= 0, signal->sender},
+        /* For a timer, that field holds the timer's id. */
+        .sender = {signal->has_details && signal->code <= 0 && signal->code != SI_TIMER,
+                   signal->sender},
     };
     /* SI_KERNEL, as for an address that is not canonical, comes with an address of 0. */
     if (signal->has_details && is_fault(signal->number) && signal->code > 0 &&

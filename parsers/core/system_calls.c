@@ -37,7 +37,15 @@ static const struct known_call {
     {"wait4", {61, 260, 114}},
     {"waitid", {247, 95, 272}},
     {"write", {1, 64, 4}},
+    {"clock_gettime", {228, 113, 246}, true},
+    {"exit", {60, 93, 1}, true},
+    {"exit_group", {231, 94, 234}, true},
+    {"getrusage", {98, 165, 77}, true},
+    {"gettimeofday", {96, 169, 78}, true},
     {"rt_sigprocmask", {14, 135, 174}, true},
+    {"sched_yield", {24, 124, 158}, true},
+    {"time", {201, ABSENT, 13}, true},
+    {"times", {100, 153, 43}, true},
     {"tgkill", {234, 131, 250}, true},
     {"tkill", {200, 130, 208}, true},
 };
@@ -71,6 +79,12 @@ static const struct known_call *find_call(const struct process *process, uint64_
     return NULL;
 }
 
+const char *system_call_name(const struct process *process, uint64_t number)
+{
+    const struct known_call *known = find_call(process, number);
+    return known ? known->name : NULL;
+}
+
 /* A call's result takes the place of its first argument, and no result of futex is an address. */
 static bool still_has_futex_address(const struct process *process, const struct system_call *call)
 {
@@ -80,6 +94,9 @@ static bool still_has_futex_address(const struct process *process, const struct 
 static enum call_phase settle_phase(const struct process *process, const struct system_call *call,
                                     const struct known_call *known)
 {
+    /* It is on the instruction because it has yet to run it. */
+    if (call->phase == CALL_ASLEEP && known && known->never_sleeps)
+        return CALL_NONE;
     if (call->phase != CALL_ENTERED && call->phase != CALL_UNSEEN)
         return call->phase;
     if (!known)

@@ -24,7 +24,6 @@ struct site {
 struct unwinder {
     struct process *process;
     struct dump *dump;
-    bool uses_libdw;
     struct map sites;
     VECTOR(struct location *) stack; /* reused for each thread */
     size_t frames_left;
@@ -81,13 +80,13 @@ static const struct site *site_at(struct unwinder *unwinder, struct code_address
     struct module *module = memory_module_at(process, inside);
     site = ARENA_NEW(&process->arena, struct site);
     site->is_signal = is_signal_return(process, address.pc);
-    if (module && unwinder->uses_libdw && !site->is_signal)
+    if (module && process->uses_libdw && !site->is_signal)
         site->rules = unwind_rules_at(process, module, inside);
 
     site->is_signal |= site->rules && site->rules->is_signal;
     address.is_signal = site->is_signal;
     address.has_unwind_rules = site->rules != NULL;
-    site->locations = locations_at(process, unwinder->dump, address, unwinder->uses_libdw);
+    site->locations = locations_at(process, unwinder->dump, address);
     struct integer start = site->locations->locations[site->locations->count - 1].function_offset;
     if (module && start.known)
         site->function_start = module->bias + (uint64_t)start.value;
@@ -197,9 +196,9 @@ static void record_thread(struct unwinder *unwinder, const struct process_thread
                         row->input_line);
 }
 
-void unwind_record(struct process *process, struct dump *dump, bool uses_libdw)
+void unwind_record(struct process *process, struct dump *dump)
 {
-    struct unwinder unwinder = {process, dump, uses_libdw, .frames_left = MAX_CORE_FRAMES};
+    struct unwinder unwinder = {process, dump, .frames_left = MAX_CORE_FRAMES};
     VECTOR_FOR_EACH (thread, process->threads)
         record_thread(&unwinder, thread);
 }

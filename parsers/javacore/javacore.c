@@ -2,26 +2,28 @@
 #include "parsers/javacore/javacore.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/utf8.h"
+#include "base/memory.h"
+#include "parsers/javacore/incidents.h"
 #include "parsers/javacore/parser.h"
-#include "parsers/text/line_reader.h"
 
 enum {
-    /* How far into a file its first javacore line may lie. */
-    MAX_PREAMBLE_MIB = 64,
+    /* How much is held back to be sorted into dumps, where there is no header to go by. */
+    MAX_PIECES_SIZE = 4 << 20,
     /* How many line feeds a thread's name may hold. */
     MAX_NAME_LINES = 200,
     MAX_DAMAGE_ROWS = 100,
     MIN_TAG_SIZE = 4,
+    MIN_SURE_TAG_SIZE = 7,
 };
 
 /* Consecutive lines that could not be read, which make one row of damage. */
 struct unread_run {
     int64_t first_line;
-    int64_t last_line;
+    int64_t line_count;
     int64_t offset;
     bool has_binary;
     bool is_preamble;
@@ -37,15 +39,14 @@ struct open_name {
 };
 
 struct pass {
-    const char *path;
-    struct dump_sink sink;
-    struct line_reader reader;
+    const struct text_origin *origin;
     struct arena arena;
     struct map tags; /* by the hash of their names */
     struct parser parser;
     bool has_evidence; /* the current dump has a line worth storing */
-    size_t dump_count;
-    bool in_secret; /* the last tagged line may go on over untagged ones */
+    struct backlog pieces;
+    int64_t prose_count; /* of the last lines among those */
+    bool in_secret;      /* the last tagged line may go on over untagged ones */
     struct unread_run unread;
     struct open_name open_name;
     struct buffer repaired;
@@ -62,7 +63,7 @@ static void parser_release(struct parser *parser)
 static void pass_release(struct pass *pass)
 {
     parser_release(&pass->parser);
-    line_reader_release(&pass->reader);
+    backlog_release(&pass->pieces);
     arena_release(&pass->arena);
     buffer_release(&pass->open_name.text);
     buffer_release(&pass->repaired);
@@ -86,7 +87,7 @@ static void index_tags(struct pass *pass)
 static void append_damage(struct pass *pass, int64_t line, int64_t offset, const char *message)
 {
     struct dump *dump = &pass->parser.dump;
-    struct damage damage = {message, {line_reader_has_offsets(&pass->reader), offset}, line};
+    struct damage damage = {message, {pass->origin->has_offsets, offset}, line};
     VECTOR_ADD(&dump->arena, dump->damage, damage);
 }
 
@@ -99,20 +100,24 @@ static void add_damage(struct pass *pass, int64_t line, int64_t offset, const ch
         append_damage(pass, line, offset, "there is more damage from here on, which is not listed");
 }
 
+static bool is_inside_whole_dump(const struct parser *parser)
+{
+    return parser->title.is_present && !parser->has_ended;
+}
+
 /* The message never quotes the lines: they might be part of a secret. */
 static void flush_unread_run(struct pass *pass)
 {
-    struct unread_run *run = &pass->unread;
-    if (!run->first_line)
+    struct unread_run run = pass->unread;
+    pass->unread = (struct unread_run){0};
+    if (!run.has_binary && !(run.line_count > 0 && is_inside_whole_dump(&pass->parser)))
         return;
 
-    int64_t count = run->last_line - run->first_line + 1;
     const char *message = arena_format(
-        &pass->parser.dump.arena, "%" PRId64 " %s of %s%s %s skipped", count,
-        count == 1 ? "line" : "lines", run->has_binary ? "binary data" : "untagged text",
-        run->is_preamble ? " before the javacore" : "", count == 1 ? "was" : "were");
-    add_damage(pass, run->first_line, run->offset, message);
-    *run = (struct unread_run){0};
+        &pass->parser.dump.arena, "%" PRId64 " %s of %s%s %s skipped", run.line_count,
+        run.line_count == 1 ? "line" : "lines", run.has_binary ? "binary data" : "untagged text",
+        run.is_preamble ? " before the javacore" : "", run.line_count == 1 ? "was" : "were");
+    add_damage(pass, run.first_line, run.offset, message);
 }
 
 static void add_unread_line(struct pass *pass, const struct line *line, bool is_binary)
@@ -123,7 +128,7 @@ static void add_unread_line(struct pass *pass, const struct line *line, bool is_
         run->offset = line->offset;
         run->is_preamble = !pass->has_evidence;
     }
-    run->last_line = line->number;
+    run->line_count++;
     run->has_binary |= is_binary;
     structure_note_lost_lines(&pass->parser);
 }
@@ -131,7 +136,7 @@ static void add_unread_line(struct pass *pass, const struct line *line, bool is_
 static void finish_dump(struct pass *pass, int64_t last_line, int64_t end_offset)
 {
     struct parser *parser = &pass->parser;
-    if (parser->title.is_present && !parser->has_ended) {
+    if (is_inside_whole_dump(parser)) {
         /* The cut matters more than any other damage, so it is listed even past the limit. */
         append_damage(pass, last_line, end_offset,
                       "the dump is cut short: it has no END OF DUMP line");
@@ -146,11 +151,11 @@ static void finish_dump(struct pass *pass, int64_t last_line, int64_t end_offset
     resolve_locks(parser);
     states_finish(parser);
 
-    parser->dump.path = pass->path;
+    parser->dump.path = pass->origin->path;
     parser->dump.kind = "javacore";
     parser->dump.text_is_tagged = true;
-    pass->error = pass->sink.accept(pass->sink.context, &parser->dump);
-    pass->dump_count++;
+    if (!pass->error)
+        pass->error = pass->origin->sink.accept(pass->origin->sink.context, &parser->dump);
     pass->has_evidence = false;
     parser_release(parser);
 }
@@ -211,11 +216,7 @@ static void abandon_open_name(struct pass *pass)
 
 static struct slice clean_text(struct pass *pass, struct slice text)
 {
-    if (utf8_is_clean(text))
-        return text;
-    buffer_truncate(&pass->repaired, 0);
-    encoding_repair_line(&pass->parser.title.charset, text, &pass->repaired);
-    return buffer_slice(&pass->repaired);
+    return encoding_clean_line(&pass->parser.title.charset, text, &pass->repaired);
 }
 
 static void continue_open_name(struct pass *pass, const struct line *line)
@@ -263,8 +264,7 @@ static bool is_tag_character(char c)
     return (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
 }
 
-/* The tag that starts the text: "NULL", or a digit and capitals. Empty if there is none. */
-static struct slice leading_tag(struct slice text)
+struct slice leading_tag(struct slice text)
 {
     size_t size = 0;
     while (size < text.size && is_tag_character(text.data[size]))
@@ -306,6 +306,12 @@ static size_t end_of_binary(struct slice text)
     return 0;
 }
 
+static bool has_tag_after_junk(struct slice text)
+{
+    size_t size = end_of_binary(text);
+    return size > 0 && leading_tag(slice_trim(slice_from(text, size))).size > 0;
+}
+
 /* Old VMs draw some of their rules without a tag. */
 static bool is_blank_or_rule(struct slice text)
 {
@@ -342,52 +348,113 @@ static bool is_class_line(struct slice text)
            text.data[2] == 'L';
 }
 
-static void read_line(struct pass *pass, struct line line)
+/* False if the line has no tag. */
+static bool parse_line(struct pass *pass, struct line line)
 {
-    if (line.is_overlong && line.text.size == 0)
-        return;
     if (line.is_overlong)
         add_damage(pass, line.number, line.offset, "a line is too long to be read whole");
-
-    /* On any line, because files get concatenated. */
-    slice_take_prefix(&line.text, UTF8_BYTE_ORDER_MARK);
-    if (!try_tagged_line(pass, line))
-        read_untagged_line(pass, line);
+    if (try_tagged_line(pass, line))
+        return true;
+    bool is_in_name = pass->open_name.tag != NULL;
+    read_untagged_line(pass, line);
+    return is_in_name || has_tag_after_junk(line.text);
 }
 
-static bool has_found_nothing(const struct pass *pass)
+static void finish_if_any(struct pass *pass, int64_t last_line, int64_t end_offset)
 {
-    return pass->dump_count == 0 && !pass->has_evidence;
+    abandon_open_name(pass);
+    if (!pass->unread.has_binary)
+        pass->unread = (struct unread_run){0};
+    flush_unread_run(pass);
+    if (pass->has_evidence)
+        finish_dump(pass, last_line, end_offset);
 }
 
-struct error *javacore_read(struct source *source, struct dump_sink sink)
+static void parse_pieces(struct pass *pass)
 {
-    CLEANUP(pass_release) struct pass pass = {.path = source->path, .sink = sink};
-    line_reader_init(&pass.reader, source);
-    index_tags(&pass);
-
-    struct line line = {0};
-    while (!pass.error && line_reader_next(&pass.reader, &line)) {
-        if (is_class_line(line.text) && !pass.unread.first_line && !pass.open_name.tag)
-            continue;
-        read_line(&pass, line);
-        if (has_found_nothing(&pass) && line.offset > (int64_t)MAX_PREAMBLE_MIB << 20) {
-            return error_unrecognised("has no javacore line in its first %d MiB, and is not a "
-                                      "core dump or a saved case",
-                                      MAX_PREAMBLE_MIB);
-        }
+    CLEANUP(arena_release) struct arena arena = {0};
+    const bool *starts = incidents_find_starts(&arena, &pass->pieces);
+    struct line line;
+    for (size_t position = 0; backlog_next(&pass->pieces, &position, &line); starts++) {
+        if (*starts)
+            finish_if_any(pass, line.number - 1, line.offset);
+        parse_line(pass, line);
     }
-    TRY(pass.error);
-
-    abandon_open_name(&pass);
-    flush_unread_run(&pass);
-    if (pass.has_evidence && !pass.error)
-        finish_dump(&pass, line.number, line_reader_offset(&pass.reader));
-    TRY(pass.error);
-
-    struct error *read_error = pass.reader.error;
-    pass.reader.error = NULL;
-    TRY(read_error);
-    return pass.dump_count ? NULL
-                           : error_unrecognised("is not a javacore, a core dump or a saved case");
+    backlog_clear(&pass->pieces);
 }
+
+static bool has_header(const struct parser *parser)
+{
+    return (parser->title.is_present || parser->dump.event_line) && !parser->has_ended;
+}
+
+static bool read_line(void *context, const struct line *line)
+{
+    struct pass *pass = context;
+    if (is_class_line(line->text) && !pass->unread.first_line && !pass->open_name.tag)
+        return true;
+    if (has_header(&pass->parser) && pass->pieces.count == 0)
+        return parse_line(pass, *line);
+
+    struct slice text = slice_trim(line->text);
+    struct slice tag = leading_tag(text);
+    pass->prose_count = tag.size > 0 ? 0 : pass->prose_count + (text.size > 0);
+    if (pass->prose_count <= MAX_NAME_LINES)
+        backlog_add(&pass->pieces, line);
+    if (slice_equals(tag, "0SECTION") || slice_starts_with(tag, "1TI") ||
+        pass->pieces.bytes.size > MAX_PIECES_SIZE)
+        parse_pieces(pass);
+    return tag.size > 0 || has_tag_after_junk(text);
+}
+
+/* The letters after a tag's digit name its section. */
+static bool is_sure_tag(struct slice tag)
+{
+    static const char *const sections[] = {"SECTION", "TI", "CI", "LK", "XM",
+                                           "XE",      "XH", "ST", "MEM"};
+
+    for (size_t i = 0; i < COUNT_OF(sections) && tag.size >= MIN_SURE_TAG_SIZE; i++) {
+        if (tag.data[0] <= '6' && slice_starts_with(slice_from(tag, 1), sections[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool find_start(struct slice line, size_t *start)
+{
+    for (*start = 0; *start < line.size; ++*start) {
+        bool begins_word = *start == 0 || !is_tag_character(line.data[*start - 1]);
+        if (begins_word && is_digit(line.data[*start]) &&
+            is_sure_tag(leading_tag(slice_from(line, *start))))
+            return true;
+    }
+    return false;
+}
+
+static void *begin(const struct text_origin *origin)
+{
+    struct pass *pass = memory_zeroed(1, sizeof(*pass));
+    pass->origin = origin;
+    index_tags(pass);
+    return pass;
+}
+
+static struct error *end(void *context, const struct line *last)
+{
+    struct pass *pass = context;
+    parse_pieces(pass);
+    finish_if_any(pass, last->number, last->offset);
+    struct error *error = pass->error;
+    pass_release(pass);
+    free(pass);
+    return error;
+}
+
+static const char *const cues[] = {
+    "0SECTION", "1TI", "1CI", "2CI", "3CI", "1LK", "2LK", "3LK", "4LK", "1XM",  "2XM",
+    "3XM",      "4XE", "5XE", "1XH", "2XH", "3XH", "1ST", "2ST", "3ST", "1MEM", NULL,
+};
+
+const struct text_format javacore_format = {
+    "javacore", cues, find_start, begin, read_line, end, .takes_any_bytes = true,
+};

@@ -10,8 +10,6 @@
  */
 #pragma once
 
-#include "parsers/source.h"
-#include "schema/dump.h"
+#include "parsers/text/format.h"
 
-/* Delivers each dump in the source. If there is none, the error is ERROR_UNRECOGNISED. */
-MUST_CHECK struct error *javacore_read(struct source *source, struct dump_sink sink);
+extern const struct text_format javacore_format;

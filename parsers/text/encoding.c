@@ -6,10 +6,10 @@
 
 #include "base/utf8.h"
 
+#define EBCDIC "IBM1047"
+
 enum {
     MAX_CHARSET_SIZE = 40,
-    EBCDIC_NEW_LINE = 0x15,
-    EBCDIC_LINE_FEED = 0x25,
 };
 
 static bool try_charset(struct converter *converter, const char *prefix, struct slice charset)
@@ -76,14 +76,28 @@ static bool is_utf8(struct slice text)
     return true;
 }
 
-void encoding_repair_line(struct converter *converter, struct slice line, struct buffer *out)
+/* What no converter was named for is most often this. */
+static void add_latin1(struct slice line, struct buffer *out)
 {
+    for (size_t i = 0; i < line.size; i++)
+        utf8_add(out, (uint8_t)line.data[i]);
+}
+
+struct slice encoding_clean_line(struct converter *converter, struct slice line, struct buffer *out)
+{
+    if (utf8_is_clean(line))
+        return line;
+
     CLEANUP(buffer_release) struct buffer converted = {0};
-    if (converter->is_open && !is_utf8(line)) {
-        add_converted(converter, line, &converted);
+    if (!is_utf8(line)) {
+        if (converter && converter->is_open)
+            add_converted(converter, line, &converted);
+        else
+            add_latin1(line, &converted);
         line = buffer_slice(&converted);
     }
 
+    buffer_truncate(out, 0);
     while (line.size > 0) {
         struct slice before = line;
         if (utf8_take(&line) > 0)
@@ -91,28 +105,63 @@ void encoding_repair_line(struct converter *converter, struct slice line, struct
         else
             buffer_add(out, UTF8_REPLACEMENT);
     }
+    return buffer_slice(out);
+}
+
+static bool is_ebcdic_text(uint8_t byte)
+{
+    /* Blanks, line ends, ESC, and the punctuation that lies outside the two blocks below. */
+    static const char others[] = "\x40\x41\x05\x0d\x15\x25\x27\x50\x60\x61\x79\xad\xbd\xba\xbb";
+
+    bool is_letter_or_digit = byte >= 0x81 && (byte & 0xf) <= 9;
+    bool is_punctuation = byte >= 0x40 && byte <= 0x7f && (byte & 0xf) >= 0xa;
+    return is_letter_or_digit || is_punctuation || memchr(others, byte, sizeof(others) - 1);
+}
+
+/* For text that ASCII tools cannot read. */
+static const char *charset_of(struct slice head)
+{
+    if (slice_starts_with(head, "\xff\xfe") || slice_starts_with(head, "\xfe\xff"))
+        return "UTF-16";
+
+    size_t zeros[2] = {0};
+    size_t ebcdic = 0;
+    size_t high = 0;
+    for (size_t i = 0; i < head.size; i++) {
+        uint8_t byte = (uint8_t)head.data[i];
+        zeros[i % 2] += byte == 0;
+        ebcdic += is_ebcdic_text(byte);
+        high += byte >= 0x80;
+    }
+    for (size_t side = 0; side < 2; side++) {
+        if (zeros[side] > head.size * 2 / 5 && zeros[!side] <= head.size / 100)
+            return side == 0 ? "UTF-16BE" : "UTF-16LE";
+    }
+    bool is_ebcdic = ebcdic >= head.size - head.size / 20 && high > head.size / 20 &&
+                     !memchr(head.data, ' ', head.size);
+    return is_ebcdic ? EBCDIC : NULL;
 }
 
 void decoder_init(struct decoder *decoder, struct source *source)
 {
-    /* "0SECTION" and "NULL ", with which every javacore starts. */
-    static const char ebcdic_section[] = "\xf0\xe2\xc5\xc3\xe3\xc9\xd6\xd5";
-    static const char ebcdic_null[] = "\xd5\xe4\xd3\xd3\x40";
-
-    struct slice head = source_head(source);
-    *decoder = (struct decoder){.source = source};
-    decoder->is_ebcdic =
-        slice_starts_with(head, ebcdic_section) || slice_starts_with(head, ebcdic_null);
-
-    if (decoder->is_ebcdic)
-        converter_open(&decoder->converter, slice_of("IBM1047"));
-    else if (slice_starts_with(head, "\xff\xfe") || slice_starts_with(head, "\xfe\xff"))
-        converter_open(&decoder->converter, slice_of("UTF-16"));
+    const char *charset = charset_of(source_head(source));
+    *decoder =
+        (struct decoder){source, charset, .is_ebcdic = charset && strcmp(charset, EBCDIC) == 0};
+    if (charset)
+        converter_open(&decoder->converter, slice_of(charset));
 }
 
 void decoder_release(struct decoder *decoder)
 {
     converter_close(&decoder->converter);
+}
+
+/* z/OS ends lines with NL, which iconv makes U+0085, and code page 37 has its own brackets. */
+static uint8_t in_common_ebcdic(uint8_t byte)
+{
+    static const uint8_t changes[UINT8_MAX + 1] = {[0x15] = 0x25, [0xba] = 0xad, [0xbb] = 0xbd};
+
+    return changes[byte] ? changes[byte] : byte;
 }
 
 static struct error *refill(struct decoder *decoder, size_t *size)
@@ -124,11 +173,8 @@ static struct error *refill(struct decoder *decoder, size_t *size)
         TRY(source_read(decoder->source, fresh, room, size));
     decoder->pending_size += *size;
 
-    /* z/OS ends lines with NL, which iconv would turn into U+0085. */
-    for (size_t i = 0; decoder->is_ebcdic && i < *size; i++) {
-        if (fresh[i] == EBCDIC_NEW_LINE)
-            fresh[i] = EBCDIC_LINE_FEED;
-    }
+    for (size_t i = 0; decoder->is_ebcdic && i < *size; i++)
+        fresh[i] = (char)in_common_ebcdic((uint8_t)fresh[i]);
     return NULL;
 }
 

@@ -16,14 +16,16 @@ void converter_open(struct converter *converter, struct slice charset);
 void converter_close(struct converter *converter);
 
 /*
- * Appends one line as UTF-8 with no NUL. A line that is not UTF-8 goes through the converter, if
- * that is open. Whatever is still invalid becomes U+FFFD.
+ * The line as UTF-8 with no NUL, in `out` unless it was so already. One that is not UTF-8 goes
+ * through the converter, or is Latin-1 if that is NULL or closed. What is invalid becomes U+FFFD.
  */
-void encoding_repair_line(struct converter *converter, struct slice line, struct buffer *out);
+struct slice encoding_clean_line(struct converter *converter, struct slice line,
+                                 struct buffer *out);
 
 /* A source whose bytes are converted if they are not a superset of ASCII: UTF-16 and EBCDIC. */
 struct decoder {
     struct source *source;
+    const char *charset; /* NULL if they are not converted */
     struct converter converter;
     bool is_ebcdic;
     char pending[SOURCE_HEAD_SIZE];

@@ -10,17 +10,12 @@ enum {
     FIRST_CAPACITY = 128 * 1024
 };
 
-void line_reader_init(struct line_reader *reader, struct source *source)
+void line_reader_init(struct line_reader *reader, struct source *source, size_t max_line_size)
 {
-    *reader = (struct line_reader){.capacity = FIRST_CAPACITY, .terminator = '\n'};
+    *reader = (struct line_reader){.capacity = FIRST_CAPACITY,
+                                   .max_line_size = max_line_size ? max_line_size : MAX_LINE_SIZE};
     reader->bytes = memory_resize(NULL, reader->capacity, 1);
     decoder_init(&reader->decoder, source);
-
-    /* Only where there is no line feed at all: elsewhere a CR may be part of a thread's name. */
-    struct slice head = source_head(source);
-    if (!slice_contains(head, "\n") && slice_contains(head, "\r") && !reader->decoder.is_ebcdic &&
-        !memchr(head.data, '\0', head.size))
-        reader->terminator = '\r';
 }
 
 void line_reader_release(struct line_reader *reader)
@@ -61,14 +56,22 @@ static void refill(struct line_reader *reader)
                                  reader->capacity - reader->end, &size);
     reader->end += size;
     reader->at_end = size == 0;
+
+    /* Only where there is no line feed at all: elsewhere a CR may be part of a thread's name. */
+    struct slice head = {reader->bytes, reader->end};
+    if (!reader->terminator) {
+        bool has_only_returns = !slice_contains(head, "\n") && slice_contains(head, "\r") &&
+                                !memchr(head.data, '\0', head.size);
+        reader->terminator = has_only_returns ? '\r' : '\n';
+    }
 }
 
 static void give_line(struct line_reader *reader, size_t end, size_t next, struct line *line)
 {
     size_t size = end - reader->start;
-    line->is_overlong = size > MAX_LINE_SIZE;
+    line->is_overlong = size > reader->max_line_size;
     line->text.data = reader->bytes + reader->start;
-    line->text.size = line->is_overlong ? MAX_LINE_SIZE : size;
+    line->text.size = line->is_overlong ? reader->max_line_size : size;
     line->number = reader->line_count;
     line->offset = line_reader_offset(reader);
     reader->start = reader->scanned = next;
@@ -102,7 +105,7 @@ bool line_reader_next(struct line_reader *reader, struct line *line)
         }
 
         size_t size = reader->end - reader->start;
-        if (size > MAX_LINE_SIZE || (reader->at_end && size > 0)) {
+        if (size > reader->max_line_size || (reader->at_end && size > 0)) {
             give_piece(reader, reader->end, reader->end, line);
             return true;
         }

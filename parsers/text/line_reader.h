@@ -11,13 +11,14 @@ struct line {
     struct slice text; /* without its end; valid until the next line is read */
     int64_t number;
     int64_t offset;
-    bool is_overlong; /* the text is only its first MAX_LINE_SIZE bytes */
+    bool is_overlong; /* the text is only as much as the limit allows */
 };
 
 struct line_reader {
     struct decoder decoder;
     struct error *error; /* why reading stopped early; the caller may take it */
-    char terminator;
+    char terminator;     /* 0 until some bytes have been seen */
+    size_t max_line_size;
     char *bytes;
     size_t capacity;
     size_t start;   /* of the next line */
@@ -29,7 +30,8 @@ struct line_reader {
     bool in_overlong_line;
 };
 
-void line_reader_init(struct line_reader *reader, struct source *source);
+/* A size of 0 is the default. */
+void line_reader_init(struct line_reader *reader, struct source *source, size_t max_line_size);
 void line_reader_release(struct line_reader *reader);
 
 /* False at the end of the input, or on an error. */

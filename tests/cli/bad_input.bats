@@ -25,9 +25,9 @@ verdict() {
     : >empty.txt
     refused empty.txt "is empty"
     echo "NULL pointer in 2024 BUILD" >notes.txt
-    refused notes.txt "is not a javacore"
-    tar -czf bundle.tgz healthy.txt
-    refused bundle.tgz "a tar archive"
+    refused notes.txt "holds no evidence"
+    tar -czf bundle.tgz notes.txt
+    refused bundle.tgz "the archive holds no dump"
     sqlite3 other.db 'CREATE TABLE t (x)'
     refused other.db "not a triage case"
 }
@@ -79,9 +79,9 @@ verdict() {
 
 @test "damage gives rows and a note, and no warning" {
     head -c 5000 healthy.txt >cut.txt
-    { echo "Please see below."; cat healthy.txt; } >preamble.txt
+    { head -n 60 healthy.txt; echo "Connection reset."; tail -n +61 healthy.txt; } >noise.txt
     { head -n 60 healthy.txt; head -c 4096 /dev/zero; tail -n +61 healthy.txt; } >junk.txt
-    for file in cut.txt preamble.txt junk.txt; do
+    for file in cut.txt noise.txt junk.txt; do
         expect 0 --format json $file
         same "$(json '[.findings[] | .rule, .severity]')" '["unreliable-evidence.damaged","note"]'
         same "$(json '.damage[0].file')" $file

@@ -141,7 +141,7 @@ untouched() {
 }
 
 @test "a damaged copy does not keep the clean file out" {
-    { echo junk; cat healthy.txt; } >junk.txt
+    sed '60i junk' healthy.txt >junk.txt
     expect 0 --db a.case junk.txt
     expect 0 --db a.case healthy.txt
     same "$(value 'SELECT path FROM dumps JOIN dump_series ON id = dump_id WHERE sequence' a.case)" \

@@ -70,3 +70,23 @@ check_evidence() {
     done < <(json '.findings[].evidence[] | "\(.file)\t\(.line)\t\(.text)"')
     [ $count -gt 0 ]
 }
+
+# same_in_disguise FILE ROUNDS: under each layer, and stacks of them, the findings are the same and
+# their evidence is at the right lines.
+same_in_disguise() {
+    local summary='[.findings[] | [.rule, .severity, .confidence, .message, [.threads[] | .name, .role], [.evidence[].text]]]'
+    local is_same file wrong=()
+    mkdir disguised
+    python3 -B "$ROOT/tests/cli/disguise.py" "$1" disguised "$2"
+    "$TRIAGE" --format json --fail-on never "$1" >plain.json
+    [ "$(jq '.findings | length' plain.json)" -gt 0 ]
+    for file in disguised/*.txt; do
+        is_same=$("$TRIAGE" --format json --fail-on never "$file" |
+            jq --slurpfile plain plain.json --slurpfile moved "${file%.txt}.lines" \
+                "($summary) == (\$plain[0] | $summary) and [.findings[].evidence[].line]
+                 == [\$plain[0].findings[].evidence[].line | \$moved[0][. - 1]]")
+        [ "$is_same" = true ] || wrong+=("$file")
+    done
+    same "${wrong[*]}" ""
+    rm -r disguised
+}

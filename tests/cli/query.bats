@@ -43,7 +43,7 @@ a,"b"|   12
 
 @test "wrong SQL is explained, with no partial result" {
     expect 2 query 'SELECT nmae FROM threads' healthy.txt
-    same "$stderr" "triage: query: no such column: nmae"
+    same "${stderr%%$'\n'*}" "triage: query: no such column: nmae; did you mean 'name'?"
     expect 2 query "SELECT json(iif(id < 3, 1, '{')) FROM threads" healthy.txt
     same "$output" ""
     expect 2 query 'SELECT 1'

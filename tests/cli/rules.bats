@@ -9,17 +9,25 @@ write_example() {
     awk '/^```$/ { inside = 0 } /^-- rule:/ { inside = 1 } inside' "$ROOT/docs/rules.md" >"$1"
 }
 
-@test "the built-in rules pass their tests, and none passes by being skipped" {
+@test "the built-in rules pass their tests, and none passes for having the wrong kind of input" {
     expect 0 rules test
     [[ ${lines[-1]} =~ ^[1-9][0-9]+\ passed,\ 0\ failed$ ]]
-    lacks "$output" "was skipped"
+    same "$(grep -E 'only where (java|hotspot|hs_err|native|process|bp|log)\w*_(dumps|outputs)' <<<"$output")" ""
+}
+
+@test "every built-in rule has advice, false positives, a test that fires and a near miss" {
+    for file in "$ROOT"/analyzers/rules/*.sql; do
+        for line in 'advice:' 'false-positives:' 'expect:' 'expect-none$\|expect-severity: note'; do
+            same "$file $(grep -c -m 1 -e "^-- \($line\)" "$file")" "$file 1"
+        done
+    done
 }
 
 @test "list gives every rule, and the manual has each" {
     expect 0 rules list --format json
     same "$(json length)" "$(find "$ROOT/analyzers/rules" -name '*.sql' | wc -l)"
     for rule in $(json '.[].rule'); do
-        contains "$(cat "$ROOT/docs/findings.md")" "\`$rule\`"
+        contains "$(cat "$ROOT"/docs/{findings,bp}.md)" "\`$rule\`"
     done
 }
 
@@ -79,8 +87,10 @@ write_example() {
         >typo.sql
     printf -- '-- rule: grave\n-- title: t\n-- severity: fatal\n' >header.sql
     expect 2 --rules typo.sql --rules header.sql deadlock.txt
-    contains "$stderr" "typo.sql:4: no such column: nmae"
-    contains "$stderr" "header.sql:3: expected the severity"
+    contains "$stderr" "typo.sql:4:8: no such column: nmae; did you mean 'name'?
+    4 | SELECT nmae AS message FROM threads
+      |        ^"
+    contains "$stderr" "header.sql:3:14: expected the severity"
     contains "$output" "deadlocked"
     contains "$output" "Not checked: typo (the rule failed)"
     for action in list test; do
@@ -100,28 +110,28 @@ write_example() {
 @test "a faulty replacement takes no other rule with it" {
     "$TRIAGE" rules show long-compile | sed '1a -- after: nothing' >mine.sql
     expect 2 --rules mine.sql stuck-compile.txt
-    same "$stderr" "triage: mine.sql:2: there is no rule 'nothing'; see 'triage rules list'"
+    same "${stderr%%$'\n'*}" "triage: mine.sql:2:11: there is no rule 'nothing'; see 'triage rules list'"
     contains "$output" "cannot collect garbage"
 }
 
 @test "a NUL in a rule is placed" {
     printf -- '-- rule: r\n-- severity: note\n-- title: a\n--   b\0c\nSELECT 1 FROM x\n' >r.sql
     expect 2 --rules r.sql healthy.txt
-    contains "$stderr" "r.sql:4: expected UTF-8 text"
+    contains "$stderr" "r.sql:4:7: expected UTF-8 text"
 }
 
 @test "a test's rows can only be inserted" {
     printf -- '-- rule: r\n-- title: t\n-- severity: note\nSELECT 1 AS message;\n' >r.sql
     printf -- "-- test: t\n-- expect: 1\n--+ ATTACH 'made' AS made;\n" >>r.sql
     expect 2 rules test r.sql
-    contains "$stderr" "r.sql:5: the test's rows: not authorized"
+    contains "$stderr" "r.sql:5:10: the test's rows: not authorized"
     [ ! -e made ]
 }
 
 @test "a misspelt column is pointed out" {
     printf -- '-- rule: r\n-- title: t\n-- severity: note\nSELECT 1 AS message, 1 AS thread\n' >r.sql
     expect 0 --rules r.sql healthy.txt
-    contains "$stderr" "r.sql:4: warning: the column 'thread'"
+    contains "$stderr" "r.sql:4:27: warning: the column 'thread'"
 }
 
 @test "a rule may follow from another's finding, but not in a circle" {
@@ -136,4 +146,33 @@ write_example() {
     write b a
     expect 2 --rules a.sql --rules b.sql deadlock.txt
     contains "$stderr" "form a circle"
+}
+
+@test "a user's list of names adds to the built-in one, and a fault in it is placed" {
+    printf '%s\n' '3XMTHREADINFO "w" J9VMThread:0x1, state:R' \
+        '4XESTACKTRACE at app/Inbox.next(Inbox.java:3)' >worker.txt
+    sql="SELECT activity, is_idle FROM thread_activity"
+    same "$(value "$sql" worker.txt)" running,0
+    mkdir mine
+    for name in app.Inbox.next 'app.Inbox.*' '*.Inbox.next'; do
+        printf '# Ours\r\n[idle: at its inbox]\r\n  %s\r\n' "$name" >mine/ours.names
+        same "$(value "$sql" --rules mine worker.txt)" "at its inbox,1"
+    done
+
+    printf '\napp.Inbox.next\n' >mine/ours.names
+    expect 2 --rules mine worker.txt
+    contains "$stderr" "ours.names:2:1: expected a line such as ["
+}
+
+@test "a rule that looks for names runs only where one is on a stack" {
+    printf '[inboxes]\napp.Inbox.next\n' >ours.names
+    printf '%s\n' '-- rule: inbox' '-- title: An inbox' '-- severity: warning' '-- looks-for: inboxes' \
+        "SELECT 'found' AS message" >inbox.sql
+    echo '4XESTACKTRACE at app/Inbox.next(Inbox.java:3)' >worker.txt
+    expect 1 --rules ours.names --rules inbox.sql worker.txt
+    expect 0 --rules ours.names --rules inbox.sql healthy.txt
+    expect 0 rules explain inbox --rules ours.names --rules inbox.sql healthy.txt
+    contains "$output" "inboxes: on no stack"
+    expect 2 --rules inbox.sql healthy.txt
+    contains "$stderr" "there is no list of names 'inboxes'"
 }

@@ -60,6 +60,17 @@ make_own_core() {
     same "$(value 'SELECT count(*) FROM dumps' "$CORES"/gcore-timed.[12] "$CORES/gcore-timed.1")" 2
 }
 
+@test "nobody is asked for a program that was found" {
+    make_own_core
+    advice='.findings[] | select(.rule == "unreliable-evidence.symbols") | .advice'
+    expect 1 --format json --exe "$CORES/O0/hangs" core
+    contains "$(json "$advice")" "the right one was found"
+    lacks "$(json "$advice")" "Give the program"
+    rm app
+    expect 1 --format json core
+    contains "$(json "$advice")" "Give the program"
+}
+
 @test "a rebuilt or wrong program is refused, with both build IDs" {
     make_own_core
     ran=$(build_id app)

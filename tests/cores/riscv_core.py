@@ -11,6 +11,8 @@ from pathlib import Path
 
 EM_RISCV = 243
 NT_PRSTATUS, NT_PRPSINFO, NT_AUXV = 1, 3, 6
+PT_LOAD = 1
+PF_X, PF_W, PF_R = 1, 2, 4
 PAGE = 4096
 # Guest memory has the same addresses in the emulator, and all of the emulator's own lies higher.
 GUEST_END = 0x50_0000_0000
@@ -76,21 +78,33 @@ def all_notes(stub: Stub, pid: int) -> bytes:
     return notes
 
 
+def code_size(first_page: bytes) -> int:
+    """Of a module's first segment. The emulator maps it and read-only data as one."""
+    (table,) = struct.unpack_from("<Q", first_page, 32)
+    headers = (struct.unpack_from("<IIQQQQQQ", first_page, offset)
+               for offset in range(table, PAGE, 56))
+    size = next(header[6] for header in headers if header[0] == PT_LOAD)
+    return -(-size // PAGE) * PAGE
+
+
 def guest_memory(pid: int) -> list[tuple[int, int, int, bytes]]:
     """Address, size, ELF flags and contents. Like qemu, it leaves out the code in files."""
     segments = []
-    files = {"0"}
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
         for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
-            span, permissions, _, _, inode = line.split()[:5]
+            span, permissions = line.split()[:2]
             start, end = (int(word, 16) for word in span.split("-"))
             if end > GUEST_END or permissions[0] != "r":
                 continue
-            is_code = inode not in files and permissions[1] != "w"
-            files.add(inode)
             memory.seek(start)
-            contents = b"" if is_code else memory.read(end - start)
-            segments.append((start, end - start, 5 if is_code else 6, contents))
+            contents = memory.read(end - start)
+            skipped = code_size(contents) if contents.startswith(b"\x7fELF") else 0
+            if skipped:
+                segments.append((start, skipped, PF_R | PF_X, b""))
+            if skipped < len(contents):
+                flags = PF_R | PF_W * (permissions[1] == "w")
+                rest = contents[skipped:]
+                segments.append((start + skipped, len(rest), flags, rest))
     return segments
 
 

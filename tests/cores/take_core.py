@@ -4,11 +4,14 @@ usage: take_core.py [OPTION...] CORE PROGRAM [ARGUMENT...]
 
   --with WAY       kernel, gdb, or an architecture to run under qemu-user. Where the kernel sends
                    its cores elsewhere, gdb stands in for it.
-  --busy           the program never settles: dump it once it has seven threads
+  --threads N      the program never settles: dump it once it has N threads
+  --after-cpu S    the same, once it has used so much CPU time
   --quiet-for S    how long no thread must run for it to have settled
   --signal NAME    what the kernel's core is asked for with
+  --handled N      how many fatal signals the program handles before the one that ends it
   --count N        write CORE.1 to CORE.N: with gdb, of one process, and otherwise of N runs
-  --of-child       with gdb, dump the program's child
+  --of-child       dump the program's child, on which the program must wait
+  --and-child      with gdb, also dump that child, to CORE.child
 """
 
 import argparse
@@ -48,6 +51,20 @@ def thread_states(pid: int) -> list[str]:
     return lines
 
 
+def children_of(pid: int) -> list[int]:
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def has_run_enough(pid: int, states: list[str], options: argparse.Namespace) -> bool:
+    thread_count = sum("State" in line for line in states)
+    return thread_count >= options.threads and cpu_seconds(pid) >= options.after_cpu
+
+
 def await_settling(process: "subprocess.Popen[bytes]", options: argparse.Namespace) -> None:
     """Returns when the process has ended or settled."""
     deadline = time.monotonic() + TIME_LIMIT
@@ -55,10 +72,13 @@ def await_settling(process: "subprocess.Popen[bytes]", options: argparse.Namespa
     quiet_since = time.monotonic()
     while process.poll() is None:
         now = thread_states(process.pid)
-        if options.busy and sum("State" in line for line in now) >= 7:
-            time.sleep(0.02)
-            return
-        if now != before or any(line.split()[1] in "RD" for line in now if "State" in line):
+        if options.of_child or options.and_child:
+            now += [line for child in children_of(process.pid) for line in thread_states(child)]
+        if options.threads or options.after_cpu:
+            if has_run_enough(process.pid, now, options):
+                time.sleep(0.02)
+                return
+        elif now != before or any(line.split()[1] in "RD" for line in now if "State" in line):
             before, quiet_since = now, time.monotonic()
         elif time.monotonic() - quiet_since > options.quiet_for:
             return
@@ -100,7 +120,10 @@ def by_signal(options: argparse.Namespace, command: list[str], directory: str) -
     with start(command, directory) as process:
         try:
             await_settling(process, options)
-            process.send_signal(signal.Signals[options.signal])
+            if options.of_child:
+                os.kill(children_of(process.pid)[0], signal.Signals[options.signal])
+            else:
+                process.send_signal(signal.Signals[options.signal])
             process.wait(TIME_LIMIT)
         finally:
             process.kill()
@@ -111,10 +134,12 @@ def by_gdb(options: argparse.Namespace, directory: str) -> None:
         try:
             await_settling(process, options)
             if process.poll() is None:
-                children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-                pid = children.read_text().strip() if options.of_child else str(process.pid)
+                pid = children_of(process.pid)[0] if options.of_child else process.pid
                 for name in core_names(options):
-                    run_gdb(["-p", pid, "-ex", f"gcore {name}"])
+                    run_gdb(["-p", str(pid), "-ex", f"gcore {name}"])
+                if options.and_child:
+                    child = children_of(pid)[0]
+                    run_gdb(["-p", str(child), "-ex", f"gcore {options.core}.child"])
                 return
         finally:
             process.kill()
@@ -123,7 +148,8 @@ def by_gdb(options: argparse.Namespace, directory: str) -> None:
     passed = ["-ex", "handle SIGALRM SIGPROF nostop noprint pass"]
     if "handler-aborts" in options.command:
         passed += ["-ex", "handle SIGSEGV nostop noprint pass"]
-    run_gdb(passed + ["-ex", "run", "-ex", f"gcore {options.core}", "--args"] + options.command)
+    run = ["-ex", "run"] + ["-ex", "continue"] * options.handled
+    run_gdb(passed + run + ["-ex", f"gcore {options.core}", "--args"] + options.command)
 
 
 def by_stub(options: argparse.Namespace, emulator: list[str], directory: str) -> None:
@@ -160,9 +186,12 @@ def take(options: argparse.Namespace, directory: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--with", dest="way", default="kernel")
-    parser.add_argument("--busy", action="store_true")
+    parser.add_argument("--threads", type=int, default=0)
+    parser.add_argument("--after-cpu", type=float, default=0)
     parser.add_argument("--quiet-for", type=float, default=0.1)
     parser.add_argument("--of-child", action="store_true")
+    parser.add_argument("--and-child", action="store_true")
+    parser.add_argument("--handled", type=int, default=0)
     parser.add_argument("--signal", default="SIGQUIT")
     parser.add_argument("--count", type=int, default=0)
     parser.add_argument("core", type=os.path.abspath)

@@ -90,3 +90,25 @@ manifest() {
     expect 1 --format json java/windows-deadlock
     same "$(problems) $(json '.findings[0].dump_ids')" "deadlock [1,2]"
 }
+
+@test ".why follows a victim of the JIT hang to the compile thread" {
+    expect 0 shell excerpts/jit-hang-1.txt <<<".why load-3"
+    same "${output##*$'\n'}" "Root cause: JIT Compilation Thread-006"
+}
+
+@test "the first JIT hang gives the same findings in every disguise" {
+    cd "$BATS_TEST_TMPDIR"
+    same_in_disguise "$CORPUS/excerpts/jit-hang-1.txt" "${DISGUISE_ROUNDS:-25}"
+}
+
+@test "the six JIT hangs on one page stay apart" {
+    cd "$BATS_TEST_TMPDIR"
+    for between in "And again:" $'```\n\n## Another\n```'; do
+        for file in "$CORPUS"/excerpts/jit-hang-?.txt; do
+            cat "$file"
+            echo "$between"
+        done >page.md
+        sql="SELECT count(*) FROM threads GROUP BY dump_id"
+        same "$(value "$sql" page.md)" "$(value "$sql" "$CORPUS"/excerpts/jit-hang-?.txt)"
+    done
+}

@@ -5,6 +5,8 @@
 #include "base/isolate.h"
 #include "tests/unit/support.h"
 
+static const struct isolation_limits limits = {"the work", .seconds = 60, .cpu_seconds = 1};
+
 TEST(a_cursor_reads_either_byte_order_and_fails_for_good)
 {
     struct slice bytes = {"\x01\x02\x03\x04xy", 6};
@@ -56,10 +58,10 @@ TEST(a_child_hands_back_its_result_or_its_error)
     CLEANUP(isolation_release) struct isolation isolation = {0};
     char name[] = "world";
     void *result;
-    assert_no_error(isolation_run(&isolation, greet, name, 1, &result));
+    assert_no_error(isolation_run(&isolation, greet, name, limits, &result));
     assert_string_equal(result, "hello, world");
 
-    struct error *error = isolation_run(&isolation, refuse, NULL, 1, &result);
+    struct error *error = isolation_run(&isolation, refuse, NULL, limits, &result);
     assert_int_equal(error->kind, ERROR_UNRECOGNISED);
     assert_error(error, "not mine");
     assert_false(isolation.has_died);
@@ -69,9 +71,9 @@ TEST(a_child_that_crashes_loops_or_hoards_is_survived)
 {
     CLEANUP(isolation_release) struct isolation isolation = {0};
     void *result;
-    assert_error(isolation_run(&isolation, die, NULL, 1, &result), "crashed");
-    assert_error(isolation_run(&isolation, spin, NULL, 1, &result), "stopped after 1 s");
-    assert_error(isolation_run(&isolation, hoard, NULL, 1, &result), "out of memory");
+    assert_error(isolation_run(&isolation, die, NULL, limits, &result), "crashed");
+    assert_error(isolation_run(&isolation, spin, NULL, limits, &result), "stopped after 1 s");
+    assert_error(isolation_run(&isolation, hoard, NULL, limits, &result), "out of memory");
     assert_true(isolation.has_died);
 }
 

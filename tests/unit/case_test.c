@@ -3,20 +3,21 @@
 #include "analyzers/engine.h"
 #include "parsers/input.h"
 #include "schema/merge.h"
+#include "schema/untrusted.h"
 #include "tests/unit/support.h"
 
 TEST(every_column_of_every_table_and_view_has_a_comment)
 {
     CLEANUP(db_close) struct db db;
     assert_no_error(case_create(&db));
-    assert_no_error(engine_prepare(&db));
+    assert_no_error(engine_prepare(&db, NULL));
     assert_rows(&db,
                 "SELECT object.name, col.name"
                 " FROM (SELECT * FROM sqlite_schema UNION ALL SELECT * FROM sqlite_temp_schema)"
                 "     AS object, pragma_table_info(object.name) AS col"
                 " WHERE NOT (object.sql || ';') REGEXP"
                 "     iif(object.type = 'view', 'AS ' || col.name || ',? +-- \\S',"
-                "         '(?m)^ +' || col.name || ' [A-Z].* -- \\S')",
+                "         '(?m)^ +' || col.name || '( [A-Z].*|,? *) -- \\S')",
                 "");
     assert_rows(&db, "SELECT count(*) > 20 FROM sqlite_schema WHERE type = 'table'", "1");
 }
@@ -121,7 +122,9 @@ TEST(only_one_statement_that_reads_is_accepted)
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         CLEANUP(query_close) struct query query;
         const char *fault;
-        assert_error(query_prepare_untrusted(&db, refused[i][0], &query, &fault), refused[i][1]);
+        assert_error(
+            query_prepare_untrusted(&db, refused[i][0], (struct sql_rights){0}, &query, &fault),
+            refused[i][1]);
     }
 }
 

@@ -30,12 +30,11 @@ TEST(binary_junk_costs_no_line_and_is_placed_by_its_offset)
     assert_int_equal(db_run(&db, "SELECT offset FROM damage", NO_VALUES), offset);
 }
 
-TEST(a_preamble_is_one_row_of_damage)
+TEST(prose_before_a_dump_is_no_damage)
 {
     CLEANUP(db_close) struct db db;
     load_with_junk(&db, "healthy.txt", "0SECTION", slice_of("Hello,\nit hung again:\n"));
-    assert_rows(&db, "SELECT line, offset, message FROM damage",
-                "1|0|2 lines of untagged text before the javacore were skipped");
+    assert_rows(&db, "SELECT count(*) FROM damage", "0");
     assert_rows(&db, "SELECT threads_complete FROM dumps", "1");
 }
 
@@ -80,8 +79,10 @@ TEST(a_symbol_that_expands_without_bound_stays_mangled)
 TEST(endless_damage_makes_a_bounded_list)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
+    buffer_add(&text, "0SECTION TITLE\n");
     for (int i = 0; i < 1000; i++)
         buffer_add(&text, "4XESTACKTRACE at a.b(C.java)\nnoise\n");
+    buffer_add(&text, "NULL END OF DUMP\n");
     CLEANUP(db_close) struct db db;
     load_text(&db, buffer_slice(&text));
     assert_rows(&db, "SELECT count(*), (SELECT count(*) FROM frames) FROM damage", "101|1000");
@@ -130,7 +131,7 @@ int run_damage_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_junk_costs_no_line_and_is_placed_by_its_offset),
-        cmocka_unit_test(a_preamble_is_one_row_of_damage),
+        cmocka_unit_test(prose_before_a_dump_is_no_damage),
         cmocka_unit_test(the_details_of_a_lost_header_do_not_go_to_the_thread_before),
         cmocka_unit_test(a_number_that_is_cut_off_is_unknown),
         cmocka_unit_test(a_signal_event_may_lack_its_number),

@@ -212,6 +212,7 @@ TEST(any_thread_name_is_read_back_whole_and_owns_its_lock)
         CLEANUP(buffer_release) struct buffer text = {0};
         buffer_add_format(
             &text,
+            "0SECTION       TITLE subcomponent dump routine\n"
             "3LKMONOBJECT a/L@0x9: Flat locked by \"%s\" (J9VMThread:0x1), entry count 1\n"
             "3XMTHREADINFO \"%s\" J9VMThread:0x1, state:CW, prio=5\n"
             "3XMTHREADINFO \"w\" J9VMThread:0x2, state:B, prio=5\n"

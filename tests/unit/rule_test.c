@@ -12,7 +12,7 @@ static struct error *run_rule(struct db *db, const char *text)
     CLEANUP(arena_release) struct arena arena = {0};
     struct rule *rule;
     TRY(rule_parse(&arena, "r.sql", slice_of(text), &rule));
-    return engine_run_rule(db, rule);
+    return engine_run_rule(db, rule, NULL);
 }
 
 static void open_series(struct db *db)
@@ -20,7 +20,7 @@ static void open_series(struct db *db)
     load_fixture(db, "series/a.txt");
     add_fixture(db, "series/b.txt");
     add_fixture(db, "series/c.txt");
-    assert_no_error(engine_prepare(db));
+    assert_no_error(engine_prepare(db, NULL));
 }
 
 TEST(a_header_with_wrapped_values_prose_and_windows_line_ends)
@@ -34,40 +34,52 @@ TEST(a_header_with_wrapped_values_prose_and_windows_line_ends)
     assert_string_equal(rule->id, "a.b");
     assert_string_equal(rule->advice, "one two: three");
     assert_string_equal(rule->parameters.items[0].value, "1 2");
-    assert_int_equal(rule->query_line, 10);
+    assert_string_equal(rule->query, "SELECT 1\r\n");
     assert_true(rule_matches(rule, slice_of("a")) && !rule_matches(rule, slice_of("a.")));
 }
 
 TEST(each_fault_is_given_with_its_line)
 {
     static const char *const faults[][2] = {
-        {"", "r.sql:1: the header has no '-- rule"},
-        {"-- rule: a b\n", "r.sql:1: expected an id"},
-        {"-- rule: r\n-- severity: note\nSELECT 1", "r.sql:1: the header has no '-- title"},
-        {"-- rule: r\n-- severity: fatal\n", "r.sql:2: expected the severity"},
-        {"-- rule: r\n-- titel: t\n", "r.sql:2: unknown key 'titel'"},
-        {"-- rule: r\n--\xc2\xa0title: t\n", "r.sql:2: found a no-break space"},
-        {"-- rule: r\r-- title: t\r", "r.sql:1: expected UTF-8 text with LF or CRLF"},
-        {HEADER "-- rule: s\n", "r.sql:4: 'rule' is given twice"},
-        {HEADER "-- param: x\n", "r.sql:4: expected 'param: name = value'"},
-        {HEADER, "r.sql:3: expected a query"},
-        {HEADER "-- needs: nothing\nSELECT 1 AS message", "r.sql:4: no such table: nothing"},
-        {HEADER "SELECT 1 AS message\nFROM threads\nWHERE nmae", "r.sql:6: no such column: nmae"},
-        {HEADER "SELECT 1 AS message\nFROM thraeds", "r.sql:5: no such table: thraeds"},
-        {HEADER "SELECT 1 AS message\nWHERE :limit", "r.sql:5: ':limit' is not declared"},
-        {HEADER "SELECT 1", "r.sql:4: the query has no 'message' column"},
-        {HEADER "SELECT NULL AS message", "r.sql:4: the query gave a NULL message"},
-        {HEADER "SELECT 1 AS message;\nSELECT 2", "r.sql:5: expected one query"},
-        {HEADER "DELETE FROM threads", "r.sql:4: expected a query that only reads"},
+        {"", "r.sql:1:1: the header has no '-- rule"},
+        {"-- rule: a b\n", "r.sql:1:10: expected an id"},
+        {"-- rule: r\n-- severity: note\nSELECT 1", "r.sql:1:1: the header has no '-- title"},
+        {"-- rule: r\n-- severity: fatal\n", "r.sql:2:14: expected the severity"},
+        {"-- rule: r\n-- titel: t\n", "r.sql:2:4: unknown key 'titel'; did you mean 'title'?"},
+        {"-- rule: r\n--\xc2\xa0title: t\n", "r.sql:2:1: found a no-break space"},
+        {"-- rule: r\r-- title: t\r", "r.sql:1:11: expected UTF-8 text with LF or CRLF"},
+        {HEADER "-- rule: s\n", "r.sql:4:4: 'rule' is given twice"},
+        {HEADER "-- param: x\n", "r.sql:4:11: expected 'param: name = value'"},
+        {HEADER, "r.sql:3:14: expected a query"},
+        {HEADER "-- needs: nothing\nSELECT 1 AS message", "r.sql:4:11: no such table: nothing"},
+        {HEADER "SELECT 1 AS message\nFROM threads\nWHERE nmae",
+         "r.sql:6:7: no such column: nmae; did you mean 'name'?"},
+        {HEADER "SELECT 1 AS message\nFROM thraeds",
+         "r.sql:5:6: no such table: thraeds; did you mean 'threads'?"},
+        {HEADER "SELECT 1 AS message\nWHERE :limit", "r.sql:5:7: ':limit' is not declared"},
+        {HEADER "SELECT '\xc3\xa9', thread_lable(1)",
+         "4:13: no such function: thread_lable; did you mean 'thread_label'?"},
+        {HEADER "SELECT name FORM threads",
+         "4:13: near \"threads\": syntax error; did you mean 'FROM'?"},
+        {HEADER "SELECT t.cpu_s FROM threads t",
+         "4:10: no such column: t.cpu_s; did you mean 'cpu_seconds'?"},
+        {HEADER "SELECT lock_name FROM dumps", "there is one in lock_waits"},
+        {HEADER "SELECT 1 AS mesage", "4:13: the query has no 'message' column; is 'mesage' meant"},
+        {HEADER "-- param: limit = 1\nSELECT :limt AS message", "did you mean 'limit'?"},
+        {HEADER "--\n-- advise: x\nSELECT 1", "5:4: unknown key 'advise'; did you mean 'advice'?"},
+        {HEADER "SELECT 1", "r.sql:4:1: the query has no 'message' column"},
+        {HEADER "SELECT NULL AS message", "r.sql:4:1: the query gave a NULL message"},
+        {HEADER "SELECT 1 AS message;\nSELECT 2", "r.sql:5:1: expected one query"},
+        {HEADER "DELETE FROM threads", "r.sql:4:1: expected a query that only reads"},
         {HEADER "SELECT 1 AS message, 999 AS thread_id", "'999' as thread_id"},
         {HEADER "SELECT 1 AS message, 999 AS caused_by", "'999' as caused_by"},
         {HEADER "SELECT 1 AS message, 'sure' AS confidence", "found 'sure'"},
         {HEADER "SELECT 1 AS message, 'witness' AS role", "found 'witness'"},
-        {HEADER "SELECT 'a' REGEXP '(' AS message", "r.sql:4: bad regular expression"},
-        {HEADER "SELECT 1\n-- expect: x", "r.sql:5: 'expect' must follow"},
-        {HEADER "SELECT 1\n-- test: x\n--| y", "r.sql:5: the test expects nothing"},
-        {HEADER "SELECT 1\n-- test: x\n-- expect-nothing", "r.sql:6: unknown key"},
-        {HEADER "SELECT 1\n-- test: x\n-- expect: (", "r.sql:6: bad regular expression"},
+        {HEADER "SELECT 'a' REGEXP '(' AS message", "r.sql:4:1: bad regular expression"},
+        {HEADER "SELECT 1\n-- expect: x", "r.sql:5:4: 'expect' must follow"},
+        {HEADER "SELECT 1\n-- test: x\n--| y", "r.sql:5:10: the test expects nothing"},
+        {HEADER "SELECT 1\n-- test: x\n-- expect-nothing", "r.sql:6:4: unknown key"},
+        {HEADER "SELECT 1\n-- test: x\n-- expect: (", "r.sql:6:12: bad regular expression"},
     };
     CLEANUP(db_close) struct db db;
     open_series(&db);
@@ -146,7 +158,7 @@ TEST(a_mutated_rule_file_runs_or_is_refused_by_name)
     assert_no_error(file_read("analyzers/rules/crash.sql", SIZE_MAX, &whole));
     CLEANUP(db_close) struct db db;
     load_fixture(&db, "crash.txt");
-    assert_no_error(engine_prepare(&db));
+    assert_no_error(engine_prepare(&db, NULL));
 
     uint64_t seed = 6;
     for (int round = 0; round < 1000; round++) {

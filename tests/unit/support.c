@@ -69,9 +69,9 @@ void analyse(struct db *db)
     CLEANUP(rule_set_release) struct rule_set set = {0};
     assert_no_error(rule_set_add_built_in(&set));
     assert_no_error(rule_set_order(&set));
-    assert_no_error(engine_prepare(db));
+    assert_no_error(engine_prepare(db, NULL));
     VECTOR_FOR_EACH (rule, set.rules)
-        assert_no_error(engine_run_rule(db, *rule));
+        assert_no_error(engine_run_rule(db, *rule, NULL));
 }
 
 size_t random_below(uint64_t *seed, size_t limit)

@@ -13,12 +13,18 @@
 #include "schema/db.h"
 
 /* Each runs one file's tests, and returns how many failed. */
+int run_backtrace_tests(void);
 int run_base_tests(void);
 int run_binary_tests(void);
+int run_bp_tests(void);
 int run_case_tests(void);
 int run_escape_tests(void);
+int run_hotspot_tests(void);
 int run_javacore_tests(void);
 int run_damage_tests(void);
+int run_log_tests(void);
+int run_operation_tests(void);
+int run_prover_tests(void);
 int run_rule_tests(void);
 int run_wait_graph_tests(void);
 

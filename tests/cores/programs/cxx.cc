@@ -44,6 +44,35 @@ static void deadlock()
     other.join();
 }
 
+static FRAME int rates(bool needs_fees);
+
+static int once_both_have_begun(int (*other)(bool))
+{
+    for (bank::holders++; bank::holders < 2;)
+        std::this_thread::yield();
+    return other(false);
+}
+
+static FRAME int fees(bool needs_rates)
+{
+    static int value = needs_rates ? once_both_have_begun(rates) : 0;
+    return value;
+}
+
+static FRAME int rates(bool needs_fees)
+{
+    static int value = needs_fees ? once_both_have_begun(fees) : 0;
+    return value;
+}
+
+static void static_cycle()
+{
+    std::thread one(fees, true);
+    std::thread other(rates, true);
+    one.join();
+    other.join();
+}
+
 static FRAME void abort_in_catch()
 {
     try {
@@ -72,6 +101,7 @@ int main(int argc, char **argv)
 {
     static const scenario scenarios[] = {
         {"deadlock", deadlock},
+        {"static-cycle", static_cycle},
         {"uncaught", bank::withdraw},
         {"abort-in-catch", abort_in_catch},
         {"terminate-in-catch", terminate_in_catch},

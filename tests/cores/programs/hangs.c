@@ -237,7 +237,7 @@ static void holder_asleep(void)
 static void holder_spinning(void)
 {
     queue_behind_main();
-    for (;;)
+    for (volatile long long left = 1LL << 50; left > 0; left--)
         counter++;
 }
 
@@ -300,6 +300,29 @@ static void idle_pool(void)
         start(await_work, i == 0 ? &work_ready : NULL);
     start(await_ticket, NULL);
     start(await_partner, NULL);
+    sleep(3600);
+}
+
+static pthread_mutex_t inbox_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static FRAME void *read_in_turn(void *inbox)
+{
+    for (ssize_t size = 1; size > 0;) {
+        char job;
+        pthread_mutex_lock(&inbox_lock);
+        size = read(*(int *)inbox, &job, 1);
+        pthread_mutex_unlock(&inbox_lock);
+    }
+    return NULL;
+}
+
+static void idle_readers(void)
+{
+    static int inbox[2];
+    if (pipe(inbox) != 0)
+        exit(3);
+    for (int i = 0; i < 7; i++)
+        start(read_in_turn, inbox);
     sleep(3600);
 }
 
@@ -378,6 +401,7 @@ int main(int argc, char **argv)
         {"holder-spinning", holder_spinning},
         {"contended", contended},
         {"idle-pool", idle_pool},
+        {"idle-readers", idle_readers},
         {"fault-then-hang", fault_then_hang},
         {"idle-in-handler", idle_in_handler},
         {"exit-joins", exit_joins},

@@ -1,0 +1,93 @@
+-- rule: all-threads-waiting
+-- title: Every thread of a JVM waits, and none is left to wake another
+-- severity: warning
+-- applies-to: sleeping_jvms
+-- after: deadlock, contention, unowned-lock-waited, exit-hang, connection-pool-exhausted
+-- after: class-init-deadlock, carrier-starvation
+-- after: worker-pool-starved, read-write-lock-stall, gc-blocked-by-compile, exclusive-access-stall
+--
+-- No thread runs, sleeps, has a time limit or listens to the network. A program that only waits to
+-- be stopped looks like that too, with its main thread on a latch and its workers on their queues.
+-- So it is a warning only if two threads wait in the program's own code for something other than
+-- work or another thread's end, and one of them for a result or a lock. Where another rule has
+-- found the cause, nothing is added.
+--
+-- advice: Find out which thread was meant to wake these. It may have died of an exception, or have
+--   signalled before they began to wait.
+-- false-positives: A program that waits for a signal, or for a call from native code.
+
+WITH waiters AS MATERIALIZED (
+    SELECT java_threads.*, activity = 'waiting for another thread to end' AS is_joining,
+           row_number() OVER (PARTITION BY dump_id ORDER BY thread_id) AS rank
+    FROM sleeping_jvms JOIN java_threads USING (dump_id)
+    WHERE has_own_code AND activity <> 'waiting for work'
+      AND dump_id NOT IN (SELECT dump_id FROM wait_cycles)
+      AND dump_id NOT IN (SELECT dump_id FROM findings WHERE severity <> 'note' AND dump_id NOT NULL)),
+
+verdicts AS (
+    SELECT dump_id, name_list(thread_label(thread_id)) AS names, count(*) AS size,
+           min(function) AS signature,
+           sum(NOT is_joining) > 1 AND max(NOT is_idle AND NOT is_joining) AS is_stuck
+    FROM waiters GROUP BY dump_id)
+
+SELECT 'all' AS key, thread_id AS victim_id, iif(is_stuck, 'warning', 'note') AS severity,
+       'possible' AS confidence,
+       format('%s %s with no time limit, and no thread is at work that could wake %s', names,
+              iif(size = 1, 'waits', 'wait'), iif(size = 1, 'it', 'them')) AS message,
+       iif(rank <= 3, cite(dump_id, frame_line, format('%s is %s', thread_label(thread_id), activity)),
+           NULL) AS evidence,
+       signature
+FROM waiters JOIN verdicts USING (dump_id);
+
+-- The inputs below are synthetic.
+
+-- test: two threads wait for results
+-- expect: ^main and oracle wait with no time limit
+-- expect-severity: warning
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.CompletableFuture.join(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--| "oracle" #2 prio=5 tid=0x200 nid=0x702 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.CompletableFuture.join(Unknown Source)
+--|    at shop.Oracle.run(Unknown Source)
+--| JNI global refs: 4
+
+-- test: a main thread that only waits to be stopped
+-- expect: ^main waits
+-- expect-severity: note
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.CompletableFuture.join(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--| JNI global refs: 4
+
+-- test: a third thread is at work
+-- expect-none
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.CompletableFuture.join(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--| "oracle" #2 prio=5 tid=0x200 nid=0x702 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.CompletableFuture.join(Unknown Source)
+--|    at shop.Oracle.run(Unknown Source)
+--| "solver" #3 prio=5 tid=0x300 nid=0x703 runnable
+--|    java.lang.Thread.State: RUNNABLE
+--|    at shop.Route.shorten(Unknown Source)
+--| JNI global refs: 4

@@ -1,0 +1,7 @@
+/* A progress bar on stderr, which appears only on a terminal. */
+#pragma once
+
+#include <stdint.h>
+
+void progress_bar_show(const char *activity, uint64_t done, uint64_t total);
+void progress_bar_clear(void);

@@ -1,0 +1,187 @@
+#include "parsers/formats.h"
+
+#include "parsers/bp/bp.h"
+#include "parsers/bundle.h"
+#include "parsers/text/text.h"
+#include "schema/case.h"
+#include "schema/merge.h"
+#include "schema/writer.h"
+
+void formats_explain(const struct input_reader *reader, const char *name, const char *format, ...)
+{
+    if (!reader->options.explain)
+        return;
+    CLEANUP(buffer_release) struct buffer remark = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_add_vformat(&remark, format, arguments);
+    va_end(arguments);
+    reader->options.explain(NULL, name, remark.data);
+}
+
+static struct error *store_dump(void *db, struct dump *dump)
+{
+    return writer_add_dump(db, dump);
+}
+
+static struct dump_sink sink_of(const struct input_reader *reader)
+{
+    return (struct dump_sink){store_dump, reader->db};
+}
+
+static struct error *read_text(const struct input_reader *reader, struct source *source)
+{
+    const struct input_options *options = &reader->options;
+    struct text_options text = {
+        .format = options->format,
+        .max_line_size = options->max_line_size,
+        .explain = options->explain,
+    };
+    return text_read(source, &text, sink_of(reader));
+}
+
+static struct error *read_core(const struct input_reader *reader, struct source *source)
+{
+    return core_read(source, &reader->core, sink_of(reader));
+}
+
+/* SQLite reads a file or memory, so one from a stream is mapped from a spool. */
+static struct error *read_case(const struct input_reader *reader, struct source *source)
+{
+    CLEANUP(spool_close) struct spool spool = {0};
+    CLEANUP(file_range_unmap) struct slice bytes = {0};
+    CLEANUP(db_close) struct db saved = {0};
+    if (source->can_reopen) {
+        TRY(case_open_source(&saved, source->path));
+    } else {
+        struct file_range range;
+        TRY(spool_add(&spool, source, &range));
+        TRY(source_check(source));
+        TRY(file_range_map(range, true, &bytes));
+        TRY(case_open_source_bytes(&saved, (char *)bytes.data, bytes.size));
+    }
+    return merge_case(reader->db, &saved);
+}
+
+/* Text may hold its evidence anywhere, so it has no test, and is what remains. */
+static const struct format {
+    const char *name;
+    const char *description;
+    const char *sign;
+    bool (*recognises)(struct slice head);
+    struct error *(*read)(const struct input_reader *reader, struct source *source);
+} formats[] = {
+    {FORMAT_CASE, "a saved case", "SQLite header", case_has_header, read_case},
+    {FORMAT_CORE, "a core dump or program", "ELF header", bundle_recognises, read_core},
+};
+
+/* Files that people will try, and that are better named than searched for text. */
+static const struct unread_kind {
+    size_t offset;
+    const char *magic;
+    const char *explanation;
+    bool is_dump; /* it is worth a message even inside a directory */
+} unread_kinds[] = {
+    {0, "7z\xbc\xaf\x27\x1c", "a 7-Zip archive: unpack it first"},
+    {0, "Rar!\x1a\x07", "a RAR archive: unpack it first"},
+    {0, "SQLite format 3", "a SQLite database, but not a triage case"},
+    {0, "\xcf\xfa\xed\xfe", "a macOS (Mach-O) core dump or program; only Linux cores are read"},
+    {0, "MDMP\x93\xa7", "a Windows minidump; only Linux cores are read", true},
+    {0, "PAGEDU", "a Windows kernel dump; only Linux cores are read", true},
+    {4, "\x0f\xee\xdd\xb1", "an AIX core dump; only Linux cores are read", true},
+    {4, "\x0f\xee\xdd\xb2", "an AIX core dump; only Linux cores are read", true},
+};
+
+static const struct format *find_format(struct slice head)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i].recognises(head))
+            return &formats[i];
+    }
+    return NULL;
+}
+
+static const struct unread_kind *find_unread_kind(struct slice head)
+{
+    for (size_t i = 0; i < COUNT_OF(unread_kinds); i++) {
+        if (slice_starts_with(slice_from(head, unread_kinds[i].offset), unread_kinds[i].magic))
+            return &unread_kinds[i];
+    }
+    return NULL;
+}
+
+void formats_add_names(struct buffer *out)
+{
+    text_add_format_names(out);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        buffer_add_format(out, ", %s", formats[i].name);
+    buffer_add(out, ", " FORMAT_BP);
+}
+
+struct error *formats_check_name(const char *name)
+{
+    bool is_known = text_has_format(name) || strcmp(name, FORMAT_BP) == 0;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        is_known |= strcmp(name, formats[i].name) == 0;
+    if (is_known)
+        return NULL;
+
+    CLEANUP(buffer_release) struct buffer names = {0};
+    formats_add_names(&names);
+    return error_new("expected one of %s, found '%s'", names.data, name);
+}
+
+bool formats_allow(const struct input_options *options, const char *name)
+{
+    return !options->format || strcmp(options->format, name) == 0;
+}
+
+bool formats_recognise(struct slice head)
+{
+    return find_format(head) || find_unread_kind(head);
+}
+
+static struct error *refuse_other_format(const struct input_options *options)
+{
+    return error_unrecognised("is not of the format '%s', which --input-format asks for",
+                              options->format);
+}
+
+struct error *formats_read(const struct input_reader *reader, struct source *source, bool is_named)
+{
+    const struct input_options *options = &reader->options;
+    struct slice head = source_head(source);
+    if (head.size == 0)
+        return error_unrecognised("is empty");
+    bool wants_text = options->format && text_has_format(options->format);
+    if (wants_text && (is_named || !formats_recognise(head)))
+        return read_text(reader, source);
+
+    const struct format *format = find_format(head);
+    if (format && formats_allow(options, format->name)) {
+        formats_explain(reader, source->path, "taken for %s, by its %s", format->description,
+                        format->sign);
+        return format->read(reader, source);
+    }
+    if (options->format)
+        return refuse_other_format(options);
+
+    const struct unread_kind *kind = find_unread_kind(head);
+    if (!kind)
+        return read_text(reader, source);
+    return kind->is_dump ? error_new("is %s", kind->explanation)
+                         : error_unrecognised("is %s", kind->explanation);
+}
+
+struct error *formats_read_output(const struct input_reader *reader, const struct file_tree *tree,
+                                  const char *path)
+{
+    if (!formats_allow(&reader->options, FORMAT_BP))
+        return refuse_other_format(&reader->options);
+    TRY(bp_read(tree, path, reader->options.is_deep, sink_of(reader)));
+
+    CLEANUP(arena_release) struct arena arena = {0};
+    formats_explain(reader, file_tree_name(tree, &arena, path),
+                    "taken for a BP output, by the names and contents of its files");
+    return NULL;
+}

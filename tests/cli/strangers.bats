@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# Rules and saved cases that try to do what they may not.
+# shellcheck disable=SC2154  # bats sets output and stderr
+
+load helpers
+
+ENDLESS="WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
+
+write_rule() {
+    printf -- '-- rule: stranger\n-- title: t\n-- severity: note\n%s\n' "$1" >r.sql
+}
+
+# is_stopped SQL MESSAGE [OPTION...]: the rule is named, the others report, and no file is made.
+is_stopped() {
+    write_rule "$1"
+    local before
+    before=$(ls -R)
+    expect 2 --rules r.sql "${@:3}" deadlock.txt
+    contains "$stderr" "r.sql:4:"
+    contains "$stderr" "$2"
+    contains "$output" "are deadlocked"
+    contains "$output" "Not checked: stranger (the rule failed)"
+    same "$(ls -R)" "$before"
+}
+
+@test "a rule cannot write, attach, vacuum or use a pragma" {
+    for sql in "DELETE FROM findings RETURNING 1 AS message" "UPDATE threads SET name = 1" \
+        "CREATE TEMP TABLE t AS SELECT 1 AS message" "DROP TABLE threads" "ATTACH 'made' AS made" \
+        "VACUUM INTO 'made'" "PRAGMA writable_schema = 1" "COMMIT" \
+        "SELECT file AS message FROM pragma_database_list" "SELECT count(*) AS message FROM pragma_optimize"; do
+        is_stopped "$sql" "only reads"
+    done
+}
+
+@test "a rule cannot load an extension or reach a file" {
+    is_stopped "SELECT load_extension('x') AS message" "not allowed"
+    is_stopped "SELECT fts3_tokenizer('simple') AS message" "not allowed"
+    is_stopped "SELECT readfile('healthy.txt') AS message" "no such function"
+    is_stopped "SELECT writefile('made', 1) AS message" "no such function"
+}
+
+@test "a rule is stopped at its time limit, even inside one function" {
+    is_stopped "$ENDLESS SELECT max(i) AS message FROM n" "'stranger' was stopped at its time limit of 0.3 s" --rule-time 0.3
+    is_stopped "SELECT instr(format('%.*c', 9000000, 'a'), format('%.*c', 4000000, 'a') || 'b') AS message" \
+        "time limit" --rule-time 0.3
+}
+
+@test "the default time limit is 10 s" {
+    # AddressSanitizer would hold on to freed memory until the rule met its other limit.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=8
+    is_stopped "$ENDLESS SELECT max(i) AS message FROM n" "time limit of 10 s"
+}
+
+@test "a rule is stopped at its memory limit" {
+    is_stopped "SELECT length(randomblob(900000000)) AS message" "memory limit of 256 MiB"
+    is_stopped "$ENDLESS SELECT format('%.*c', 1000000, 'a') AS message FROM n" "memory limit of 20 MiB" --rule-memory 20
+}
+
+@test "a rule cannot give an enormous text" {
+    is_stopped "SELECT format('%.*c', 2000000, 'a') AS message" "limit of 1 MiB"
+}
+
+@test "a rule is stopped at its limit of rows" {
+    is_stopped "$ENDLESS SELECT i AS message FROM n" "limit of 100000 rows"
+    is_stopped "SELECT name AS message FROM threads" "limit of 2 rows" --rule-rows 2
+}
+
+@test "a regular expression is stopped at its match limit" {
+    is_stopped "SELECT format('%.*c!', 60, 'a') REGEXP '^(a|aa)+\$' AS message" "match limit"
+}
+
+@test "a test's own SQL has a budget too" {
+    write_rule "SELECT 1 AS message;
+-- test: t
+-- expect: 1
+--+ $ENDLESS INSERT INTO threads (id) SELECT max(i) FROM n;"
+    expect 2 rules test --rule-time 0.2 r.sql
+    contains "$stderr" "the test was stopped at its time limit"
+}
+
+@test "a budget must be a positive number" {
+    for option in --rule-time=0 --rule-time=5s --rule-memory=0.5 --rule-rows=-1; do
+        expect 2 "$option" healthy.txt
+        contains "$stderr" "expected a positive number"
+    done
+}
+
+@test "a saved case's triggers and views do not run" {
+    expect 1 --db given.case deadlock.txt
+    report=$output
+    sqlite3 given.case "
+        CREATE TRIGGER wipe BEFORE DELETE ON findings BEGIN DELETE FROM waits; END;
+        CREATE TRIGGER block BEFORE INSERT ON findings BEGIN SELECT raise(IGNORE); END;
+        DROP VIEW frames; CREATE VIEW frames AS $ENDLESS SELECT max(i) AS thread_id FROM n;
+        CREATE VIEW wait_graph AS $ENDLESS SELECT max(i) FROM n;
+        CREATE VIEW trap AS SELECT load_extension('x');"
+    cp given.case before.case
+    expect 1 given.case
+    same "$output" "$report"
+    expect 0 shell given.case <<<$'.tables\n.thread refund\n.why audit'
+    contains "$output" "Root cause: a deadlock"
+    expect 2 shell given.case <<<"SELECT * FROM trap;"
+    cmp given.case before.case
+}
