@@ -33,7 +33,7 @@ BP_WRITERS := $(wildcard tests/bp/programs/*)
 HEADERS := $(wildcard */*.h */*/*.h */*/*/*.h)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
-# SQL that is compiled into the program.
+# Text that is compiled into the program.
 schema_files := $(sort $(wildcard schema/*.sql))
 unsaved_files := $(sort $(wildcard schema/unsaved/*.sql))
 view_files := $(sort $(wildcard analyzers/views/*.sql))
@@ -41,7 +41,9 @@ rule_files := $(sort $(wildcard analyzers/rules/*.sql))
 name_files := $(sort $(wildcard analyzers/names/*.names))
 given_files := $(sort $(wildcard cli/given/*.sql))
 template_files := $(sort $(wildcard cli/templates/*.sql))
-EMBEDDED := $(patsubst %,$(BUILD)/embedded/%_files.o,schema unsaved view rule name given template)
+style_files := cli/report/page.css
+EMBEDDED := $(patsubst %,$(BUILD)/embedded/%_files.o, \
+                schema unsaved view rule name given template style)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(EMBEDDED)
 TESTED_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
@@ -52,7 +54,7 @@ RUNNER_TARGETS = x86_64 aarch64 powerpc64 powerpc64le riscv64
 runner_sources = $(patsubst %,tests/instructions/runner/%.c,main $(patsubst powerpc%,ppc64,$(1)))
 
 PACKAGES = gcc libc6-dev libsqlite3-dev libpcre2-dev libxxhash-dev libiberty-dev \
-           libdw-dev libzydis-dev libarchive-dev zlib1g-dev libreadline-dev
+           libdw-dev libzydis-dev libarchive-dev zlib1g-dev libreadline-dev libcurl4-openssl-dev
 CROSS_COMPILERS = $(patsubst %,gcc-%-linux-gnu,aarch64 powerpc64 powerpc64le riscv64) \
                   $(patsubst %,libc6-dev-%-cross,arm64 ppc64 ppc64el riscv64)
 PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd libadios-bin strace tmux \

@@ -5,11 +5,11 @@
  */
 #include "analyzers/findings.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
 #include "analyzers/evidence.h"
+#include "analyzers/signature.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/speller.h"
@@ -80,7 +80,6 @@ struct collector {
     double deadline;
     int columns[COLUMN_COUNT]; /* the query's index for each, or -1 */
     struct arena arena;
-    struct buffer scratch;
     struct map by_key;
     VECTOR(struct draft *) drafts;
     struct map cited; /* by the hash of finding, dump, line and text */
@@ -89,7 +88,6 @@ struct collector {
 static void collector_release(struct collector *collector)
 {
     arena_release(&collector->arena);
-    buffer_release(&collector->scratch);
 }
 
 static enum column column_named(const char *name)
@@ -205,23 +203,6 @@ static struct error *read_grades(struct collector *collector, struct row *row)
     return NULL;
 }
 
-/* Counts, times and addresses change from dump to dump while the problem stays the same. */
-static uint64_t hash_without_numbers(struct collector *collector, const char *text)
-{
-    static const char hex_digits[] = "0123456789abcdefABCDEF";
-
-    buffer_truncate(&collector->scratch, 0);
-    while (*text) {
-        if (text[0] == '0' && text[1] == 'x')
-            text += 2 + strspn(text + 2, hex_digits);
-        else if (is_digit(*text))
-            text += strspn(text, "0123456789.");
-        else
-            buffer_add_char(&collector->scratch, *text++);
-    }
-    return hash_slice(0, buffer_slice(&collector->scratch));
-}
-
 static uint64_t row_key(struct collector *collector, const struct row *row)
 {
     uint64_t process = (uint64_t)row->process_id;
@@ -230,7 +211,7 @@ static uint64_t row_key(struct collector *collector, const struct row *row)
     const struct subject *thread = row->thread.id ? &row->thread : &row->victim;
     if (key || !thread->id)
         return hash_slice(process, slice_of(key ? key : message));
-    return hash_number(hash_without_numbers(collector, message), (uint64_t)thread->identity);
+    return hash_number(hash_without_numbers(message), (uint64_t)thread->identity);
 }
 
 static bool outranks(const struct row *row, const struct row *lead)
@@ -351,27 +332,19 @@ static void store_thread(struct db *db, int64_t finding_id, int64_t thread_id, c
            VALUES(as_int(finding_id), as_int(thread_id), as_text(role)));
 }
 
-static const char *signature_of(struct collector *collector, const struct draft *draft)
-{
-    static const int unused_bits = 16;
-
-    uint64_t hash = draft->signature ? hash_slice(0, slice_of(draft->signature))
-                                     : hash_without_numbers(collector, draft->message);
-    return arena_format(&collector->arena, "%s:%012" PRIx64, collector->rule->id,
-                        hash >> unused_bits);
-}
-
 static void store_finding(struct collector *collector, const struct draft *draft)
 {
     struct db *db = collector->db;
     const struct rule *rule = collector->rule;
     const struct row *lead = &draft->lead;
     int64_t id = db_insert(
-        db, "INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-        VALUES(as_text(rule->id), as_text(severity_name(lead->severity)),
-               as_text(confidence_name(lead->confidence)), as_text(draft->message),
-               as_ordinal(draft->caused_by), as_text(signature_of(collector, draft)),
-               as_text(draft->advice ? draft->advice : rule->advice), as_ordinal(lead->dump_id)));
+        db, "INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+        VALUES(
+            as_text(rule->id), as_text(severity_name(lead->severity)),
+            as_text(confidence_name(lead->confidence)), as_text(draft->message),
+            as_ordinal(draft->caused_by),
+            as_text(signature_make(&collector->arena, rule->id, draft->signature, draft->message)),
+            as_text(draft->advice ? draft->advice : rule->advice), as_ordinal(lead->dump_id)));
 
     VECTOR_FOR_EACH (row, draft->rows) {
         if (row->dump_id) {

@@ -104,7 +104,8 @@ static struct error *read_needs(struct reader *reader, struct slice list)
 
 static struct error *read_after(struct reader *reader, struct slice list)
 {
-    return read_names(reader, list, "-_.", &reader->rule->after);
+    reader->rule->is_late |= slice_equals(list, "*");
+    return slice_equals(list, "*") ? NULL : read_names(reader, list, "-_.", &reader->rule->after);
 }
 
 static struct error *read_parameter(struct reader *reader, struct slice text)

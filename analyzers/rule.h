@@ -62,6 +62,7 @@ struct rule {
     const char *id_place;
     const char *title;
     enum severity severity;
+    bool is_late; /* "after: *" */
     const char *advice;
     const char *false_positives;
     const char *query; /* where it starts in `text` */

@@ -179,6 +179,13 @@ struct error *rule_set_order(struct rule_set *set)
         }
     }
 
+    for (size_t i = 0, looked_at = 0; looked_at < count; looked_at++) {
+        if (set->rules.items[i]->is_late)
+            move_rule(set, i, count - 1);
+        else
+            i++;
+    }
+
     for (size_t placed = 0; placed < count; placed++) {
         size_t next = placed;
         for (size_t steps = 0, earlier; (earlier = find_forerunner(set, placed, next)) < count;) {

@@ -71,3 +71,35 @@ bool units_parse_size(struct slice text, uint64_t *bytes)
     *bytes = (uint64_t)number;
     return true;
 }
+
+/* 0 if the text starts with no unit. */
+static double take_time_unit(struct slice *text)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1},       {"min", 60},
+                 {"m", 60},     {"h", 60 * 60}, {"d", 24 * 60 * 60}};
+
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (slice_take_prefix(text, units[i].name))
+            return units[i].seconds;
+    }
+    return 0;
+}
+
+bool units_parse_duration(struct slice text, double *seconds)
+{
+    double total = 0;
+    for (bool is_first = true; is_first || text.size > 0; is_first = false) {
+        double number;
+        if (!slice_take_real(&text, &number))
+            return false;
+        double unit = is_first && text.size == 0 ? 1 : take_time_unit(&text);
+        if (unit == 0)
+            return false;
+        total += number * unit;
+    }
+    *seconds = total;
+    return true;
+}

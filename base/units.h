@@ -11,3 +11,6 @@ void units_add_size(struct buffer *out, double bytes);
 
 /* Bytes, as "4096", "64K", "1.5GiB" or "2 GB". Every unit is a power of 1024. */
 bool units_parse_size(struct slice text, uint64_t *bytes);
+
+/* Seconds, as "90", "500ms", "30s", "1.5m", "1h30m" or "2d". */
+bool units_parse_duration(struct slice text, double *seconds);

@@ -64,8 +64,7 @@ struct error *active_rules_load(struct rule_set *rules, const struct options *op
     TRY(rule_set_add_built_in(rules));
 
     struct loader loader = {.rules = rules, .options = options, .is_standing = true};
-    const char *own =
-        options->given & OPTION_NO_USER_RULES ? NULL : home_rules_directory(&rules->arena);
+    const char *own = options->has_no_user_rules ? NULL : home_rules_directory(&rules->arena);
     if (own && file_is_directory(own))
         file_walk(own, visit_file, &loader);
     loader.is_standing = false;

@@ -37,10 +37,10 @@ static bool report_progress(uint64_t done, uint64_t total)
 
 static struct error *check_usage(const struct options *options)
 {
-    TRY(options_allow_only(options, OPTION_OUTPUT | OPTION_DEEP | OPTION_DRY_RUN, "recover"));
+    TRY(options_allow_only(options, OPTIONS_OUTPUT | OPTIONS_DEEP | OPTIONS_DRY_RUN, "recover"));
     if (options->operands.count != 1)
         return error_new("recover takes one BP output: triage recover BP -o OUT");
-    if (!options->output_path && !(options->given & OPTION_DRY_RUN))
+    if (!options->output_path && !options->is_dry_run)
         return error_new("recover needs -o and a name for the copy, or --dry-run");
     return NULL;
 }
@@ -60,8 +60,7 @@ static struct error *recover(const struct options *options, struct buffer *accou
         buffer_truncate(&target, target.size - 1);
 
     struct bp_recovery recovery = {input, options->output_path ? target.data : NULL,
-                                   options->given & OPTION_DEEP, options->given & OPTION_DRY_RUN,
-                                   report_progress};
+                                   options->input.is_deep, options->is_dry_run, report_progress};
     progress_bar_show("examining", 0, 0);
     TRY(bp_recover(&recovery, account));
     if (!recovery.is_dry_run) {

@@ -112,7 +112,7 @@ static struct error *test_rules(struct work *work)
     for (const char *path; (path = options_take_operand(options));)
         VECTOR_ADD(&options->arena, options->rule_paths, path);
     bool wants_built_in = options->rule_paths.count == 0;
-    options->given |= wants_built_in ? OPTION_NO_USER_RULES : 0;
+    options->has_no_user_rules |= wants_built_in;
     TRY(load_rules(work));
 
     struct rule_test_run run = {&work->rules, options};
@@ -138,7 +138,7 @@ static struct error *write_new_rule(struct work *work)
     TRY(new_rule_name(&options->arena, options_take_operand(options), &rule));
 
     /* "-o -" prints it. */
-    const char *path = options->given & OPTION_OUTPUT ? options->output_path : rule.path;
+    const char *path = options_has(options, OPTIONS_OUTPUT) ? options->output_path : rule.path;
     options->output_path = NULL;
     new_rule_add_template(&work->out, rule.id);
     if (!path)
@@ -183,7 +183,7 @@ static struct error *write_reference(struct work *work)
 {
     if (work->options->operands.count > 0)
         return error_new("'rules reference' takes no operand");
-    work->options->given |= OPTION_NO_USER_RULES;
+    work->options->has_no_user_rules = true;
     TRY(load_rules(work));
     reference_add_all(&work->out, &work->empty_case, &work->rules);
     return db_take_error(&work->empty_case);
@@ -191,17 +191,16 @@ static struct error *write_reference(struct work *work)
 
 static struct error *run_action(struct work *work)
 {
-    static const unsigned tuning = OPTIONS_FOR_RULES | OPTION_DISABLE | OPTION_SET;
     static const struct {
         const char *name;
         struct error *(*run)(struct work *work);
         unsigned options;
     } actions[] = {
-        {"list", list_rules, tuning | OPTION_FORMAT},
-        {"show", show_rule, OPTIONS_FOR_RULES},
+        {"list", list_rules, OPTIONS_FOR_RULES | OPTIONS_FORMAT},
+        {"show", show_rule, OPTIONS_RULE_FILES},
         {"new", write_new_rule, 0},
-        {"test", test_rules, tuning | OPTIONS_FOR_INPUTS},
-        {"explain", explain_rule, tuning | OPTIONS_FOR_INPUTS},
+        {"test", test_rules, OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS},
+        {"explain", explain_rule, OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS},
         {"reference", write_reference, 0},
     };
 
@@ -211,7 +210,7 @@ static struct error *run_action(struct work *work)
         speller_offer(&speller, slice_of(actions[i].name));
         if (strcmp(name, actions[i].name) != 0)
             continue;
-        TRY(options_allow_only(work->options, OPTION_OUTPUT | actions[i].options,
+        TRY(options_allow_only(work->options, OPTIONS_OUTPUT | actions[i].options,
                                arena_format(&work->options->arena, "rules %s", name)));
         TRY(output_check(work->options));
         TRY(actions[i].run(work));

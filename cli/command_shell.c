@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/report.h"
+#include "cli/report/report.h"
 #include "cli/shell/shell.h"
 
 static void shell_release(struct shell *shell)
@@ -57,7 +57,7 @@ static struct error *take_terminal(const struct options *options)
 enum exit_status command_shell(struct options *options)
 {
     static const unsigned allowed =
-        OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTION_DISABLE | OPTION_SET | OPTION_FORMAT;
+        OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTIONS_FORMAT | OPTIONS_KNOWN;
 
     CLEANUP(shell_release) struct shell shell = {options, {.may_be_empty = true}};
     shell.db = &shell.investigation.db;

@@ -7,10 +7,20 @@ enum exit_status {
     STATUS_CLEAN = 0,
     STATUS_FOUND = 1,
     STATUS_TROUBLE = 2,
+
+    /* `run` gives the status of its command, or one of timeout(1)'s. */
+    STATUS_TIMED_OUT = 124,
+    STATUS_RUN_TROUBLE = 125,
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NO_SUCH_COMMAND = 127,
 };
 
+enum exit_status command_capture(struct options *options);
 enum exit_status command_diagnose(struct options *options);
+enum exit_status command_group(struct options *options);
+enum exit_status command_post(struct options *options);
 enum exit_status command_query(struct options *options);
 enum exit_status command_recover(struct options *options);
 enum exit_status command_rules(struct options *options);
+enum exit_status command_run(struct options *options);
 enum exit_status command_shell(struct options *options);

@@ -4,9 +4,10 @@
 
 #include "base/utf8.h"
 
+/* The last two are no characters, and XML forbids them. */
 static bool is_control(int32_t c)
 {
-    return c < ' ' || (c >= 0x7f && c <= 0x9f);
+    return c < ' ' || (c >= 0x7f && c <= 0x9f) || c == 0xfffe || c == 0xffff;
 }
 
 /* Direction marks and overrides, and the line and paragraph separators. */
@@ -88,6 +89,18 @@ void escape_for_markdown(struct buffer *out, struct slice text)
         if (strchr("\\`*_[]<>|~&$#!@", *c))
             buffer_add_char(out, '\\');
         buffer_add_char(out, *c);
+    }
+}
+
+void escape_for_markup(struct buffer *out, struct slice text)
+{
+    CLEANUP(buffer_release) struct buffer visible = {0};
+    escape_keeping_lines(&visible, text);
+    for (const char *c = buffer_text(&visible); *c; c++) {
+        if (strchr("&<>\"'", *c))
+            buffer_add_format(out, "&#%d;", *c);
+        else
+            buffer_add_char(out, *c);
     }
 }
 

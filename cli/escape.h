@@ -15,6 +15,9 @@ void escape_keeping_lines(struct buffer *out, struct slice text);
 /* For a cell of a Markdown table. */
 void escape_for_markdown(struct buffer *out, struct slice text);
 
+/* For HTML and XML, in an element or a quoted attribute. Line feeds and tabs stay. */
+void escape_for_markup(struct buffer *out, struct slice text);
+
 /* A CSV field, quoted if need be. */
 void escape_for_csv(struct buffer *out, struct slice text);
 

@@ -8,7 +8,9 @@
 #include "cli/output.h"
 #include "parsers/bp/bp.h"
 #include "parsers/formats.h"
+#include "parsers/procfs/copies.h"
 #include "schema/case.h"
+#include "schema/merge.h"
 
 static void fail_input(void *context, struct error *error)
 {
@@ -25,9 +27,13 @@ static bool is_our_output(void *context, const char *path)
     return output_option_naming(investigation->options, path) != NULL;
 }
 
-static int compare_paths(const void *a, const void *b)
+/* A copy from /proc comes after the core that it serves. */
+static int compare_paths(const void *first, const void *second)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    const char *a = *(const char *const *)first;
+    const char *b = *(const char *const *)second;
+    int order = proc_copy_has_name(a) - proc_copy_has_name(b);
+    return order ? order : strcmp(a, b);
 }
 
 /* In name order, so that ids and reports do not depend on the order of the arguments. */
@@ -80,21 +86,26 @@ static struct error *open_case(struct investigation *investigation, string_list 
     return error_within(case_load(&investigation->db, inputs->items[0]), "%s", inputs->items[0]);
 }
 
-static struct error *prepare(struct investigation *investigation, string_list *inputs)
+static struct error *load_settings(struct investigation *investigation)
 {
     const struct options *options = investigation->options;
-    if (inputs->count == 0 && !investigation->may_be_empty)
-        return error_new("no input was named; see 'triage --help'");
     TRY(output_check(options));
     TRY(active_rules_load(&investigation->rules, options, &investigation->has_failed_rule));
+    return options->known_path ? known_load(&investigation->known, options->known_path) : NULL;
+}
+
+static struct error *prepare(struct investigation *investigation, string_list *inputs)
+{
+    if (inputs->count == 0 && !investigation->may_be_empty)
+        return error_new("no input was named; see 'triage --help'");
+    TRY(load_settings(investigation));
     TRY(open_case(investigation, inputs));
-    investigation_serve(&investigation->db, options);
+    investigation_serve(&investigation->db, investigation->options);
     return NULL;
 }
 
-struct error *investigation_analyse(struct investigation *investigation)
+static struct error *analyse(struct investigation *investigation, struct db *db)
 {
-    struct db *db = &investigation->db;
     TRY(engine_prepare(db, &investigation->rules.names));
     if (!investigation->may_be_empty && !db_run(db, "SELECT count(*) FROM dumps", NO_VALUES))
         return error_new("the case holds no dump");
@@ -103,7 +114,50 @@ struct error *investigation_analyse(struct investigation *investigation)
         if (!active_rules_run(db, *rule))
             investigation->has_failed_rule = true;
     }
-    return NULL;
+    known_mark(&investigation->known, db);
+    return db_take_error(db);
+}
+
+struct error *investigation_analyse(struct investigation *investigation)
+{
+    return analyse(investigation, &investigation->db);
+}
+
+static struct error *check_job_outputs(const struct options *options)
+{
+    TRY(output_check_place(options->output_path));
+    TRY(output_check_place(options->case_path));
+    CLEANUP(case_file_close) struct case_file file = {0};
+    CLEANUP(db_close) struct db earlier = {0};
+    return options->case_path ? case_file_open(&file, options->case_path, &earlier) : NULL;
+}
+
+bool investigation_start_job(struct investigation *investigation, const struct options *options)
+{
+    investigation->options = options;
+    if (terminal_complain(load_settings(investigation)) ||
+        terminal_complain(check_job_outputs(options)) ||
+        terminal_complain(case_create(&investigation->db)))
+        return false;
+    investigation_serve(&investigation->db, options);
+    return true;
+}
+
+struct error *investigation_save_job(struct investigation *investigation)
+{
+    const char *path = investigation->options->case_path;
+    if (!path)
+        return NULL;
+    CLEANUP(case_file_close) struct case_file file = {0};
+    CLEANUP(db_close) struct db whole = {0};
+    TRY(case_file_open(&file, path, &whole));
+    if (!file.exists)
+        return case_file_save(&file, &investigation->db);
+
+    investigation_serve(&whole, investigation->options);
+    TRY(merge_case(&whole, &investigation->db));
+    TRY(analyse(investigation, &whole));
+    return case_file_save(&file, &whole);
 }
 
 bool investigation_load(struct investigation *investigation, const struct options *options)
@@ -136,4 +190,5 @@ void investigation_release(struct investigation *investigation)
     db_close(&investigation->db);
     case_file_close(&investigation->file);
     rule_set_release(&investigation->rules);
+    known_release(&investigation->known);
 }

@@ -4,12 +4,14 @@
 #include <sys/stat.h>
 
 #include "analyzers/rule_set.h"
+#include "cli/known.h"
 #include "cli/options.h"
 #include "schema/case_file.h"
 
 struct investigation {
     const struct options *options;
     struct rule_set rules;
+    struct known_problems known;
     struct db db;
     struct case_file file;
     size_t unread_count; /* inputs that could not be read; `unread_inputs` has the messages */
@@ -27,6 +29,15 @@ bool investigation_open(struct investigation *investigation, const struct option
 
 /* The same, but the rules are not run yet. */
 bool investigation_load(struct investigation *investigation, const struct options *options);
+
+/*
+ * For a job, whose evidence the caller adds to `db` as it comes. A fault in the options is found
+ * before the job starts, but --db is neither locked nor read into `db`.
+ */
+bool investigation_start_job(struct investigation *investigation, const struct options *options);
+
+/* Saves the analysed job in the case that --db names, if it does, with all that the case holds. */
+MUST_CHECK struct error *investigation_save_job(struct investigation *investigation);
 
 /* Reads more inputs. False if none could be. The case must be analysed again. */
 bool investigation_read(struct investigation *investigation, string_list paths);

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 
@@ -17,70 +18,13 @@ enum {
 
 static const char version[] = "triage 0.1.0\n";
 
-static const char usage[] =
-    "usage: triage [OPTIONS] INPUT...            name the cause of a hang, crash or broken file\n"
-    "       triage query [OPTIONS] SQL INPUT...  run SQL on the evidence\n"
-    "       triage shell [OPTIONS] INPUT...      explore the evidence\n"
-    "       triage recover BP -o OUT             copy the whole steps of a damaged BP output\n"
-    "       triage rules list                    list the rules\n"
-    "       triage rules show RULE               print a rule's file\n"
-    "       triage rules new NAME                write NAME.sql, a rule to start from\n"
-    "       triage rules test [PATH...]          run the tests in rule files\n"
-    "       triage rules explain RULE INPUT...   say why a rule fires, or does not\n"
-    "       triage rules reference               describe the tables, functions and rules\n";
-
-static const char details[] =
-    "\n"
-    "An INPUT is a javacore, a HotSpot thread dump or hs_err file, a native backtrace, a job log,\n"
-    "any text that holds those, a core dump, an ADIOS BP output, a directory, an archive,\n"
-    "a saved case, or -.\n"
-    "\n"
-    "options:\n"
-    "  --format FORMAT         text or json; for query: table, csv, json, markdown,\n"
-    "                          line, list or tabs\n"
-    "  -o, --output FILE       write the result to FILE\n"
-    "  --db CASE               save the evidence and findings in CASE, or add to it\n"
-    "  --rules PATH            also use this rule file, or those in this directory\n"
-    "  --no-user-rules         leave out those in ~/.config/triage/rules\n"
-    "  --rule-time SECONDS     what a rule of yours may use: 10 s,\n"
-    "  --rule-memory MIB       256 MiB\n"
-    "  --rule-rows N           and 100000 rows\n"
-    "  --disable RULE          leave out a rule or a family of rules\n"
-    "  --set RULE.PARAM=VALUE  change a rule's parameter\n"
-    "  --fail-on LEVEL         note, warning (the default), error or never\n"
-    "  --input-format FORMAT   read the inputs as FORMAT, whatever they look like\n"
-    "  --verbose               say what each file was taken for, and why\n"
-    "  --max-line SIZE         how much of a line is read: 4M\n"
-    "  --max-nesting N         how deep archives and compression may nest: 16\n"
-    "  --max-members N         how many members an archive may have: 1000000\n"
-    "  --max-unpacked SIZE     what it may unpack to: 2G plus 100 times its own size\n"
-    "  --exe FILE              the program that a core is of, if it is not where it ran\n"
-    "  --sysroot DIR           look for a core's libraries under DIR\n"
-    "  --debug-dir DIR         look for debug files in DIR\n"
-    "  --debuginfod URL        ask this server for files that are not found\n"
-    "  --deep                  check every array of a BP output, however large\n"
-    "  --dry-run               for recover: say what would be kept, and write nothing\n"
-    "  -h, --help              show this help\n"
-    "  --version               show the version\n"
-    "\n"
-    "examples:\n"
-    "  triage javacore.txt\n"
-    "  triage recover run.bp -o run-recovered.bp\n"
-    "  triage --db hang.case dumps/\n"
-    "  triage --format json --fail-on error javacore.*.txt\n"
-    "  triage --set contention.min_blocked=20 --disable unreliable-evidence javacore.txt\n"
-    "  triage query 'SELECT name, cpu_seconds FROM threads ORDER BY 2 DESC LIMIT 5' hang.case\n"
-    "\n"
-    "exit status: 0 nothing at or above --fail-on, 1 findings or a failed test, 2 trouble\n";
-
 static const struct command {
     const char *name;
     enum exit_status (*run)(struct options *options);
 } commands[] = {
-    {"query", command_query},
-    {"recover", command_recover},
-    {"rules", command_rules},
-    {"shell", command_shell},
+    {"capture", command_capture}, {"group", command_group},     {"post", command_post},
+    {"query", command_query},     {"recover", command_recover}, {"rules", command_rules},
+    {"run", command_run},         {"shell", command_shell},
 };
 
 static void exit_for_lack_of_memory(void)
@@ -89,13 +33,27 @@ static void exit_for_lack_of_memory(void)
     _exit(STATUS_TROUBLE);
 }
 
-static enum exit_status print(const char *first, const char *second)
+static enum exit_status print_information(const struct options *options)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
-    buffer_add(&text, first);
-    buffer_add(&text, second);
+    if (options->wants_help)
+        help_add_all(&text);
+    else
+        buffer_add(&text, version);
     return terminal_complain(output_write(NULL, buffer_slice(&text))) ? STATUS_TROUBLE
                                                                       : STATUS_CLEAN;
+}
+
+static enum exit_status print_usage(void)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    help_add_usage(&text);
+    fprintf(stderr, "%sSee 'triage --help' for options and examples.\n", text.data);
+    return STATUS_TROUBLE;
+}
+
+static void do_nothing(UNUSED int signal)
+{
 }
 
 static void set_up_process(void)
@@ -107,8 +65,22 @@ static void set_up_process(void)
     /* Only one thread uses SQLite, so it need not lock its allocator. */
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    /* A file-size limit should fail a write, which we can undo, and not end the process. */
-    signal(SIGXFSZ, SIG_IGN);
+    /*
+     * A file-size limit should fail a write, which we can undo, and not end the process. Unlike
+     * SIG_IGN, a handler is not passed on to a command that we run.
+     */
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
+}
+
+/* NULL for a plain diagnosis. */
+static const struct command *find_command(const struct options *options)
+{
+    for (size_t i = 0; options->operands.count > 0 && i < COUNT_OF(commands); i++) {
+        if (strcmp(options->operands.items[0], commands[i].name) == 0)
+            return &commands[i];
+    }
+    return NULL;
 }
 
 int main(int argc, char **argv)
@@ -116,22 +88,16 @@ int main(int argc, char **argv)
     set_up_process();
 
     CLEANUP(options_release) struct options options;
-    if (terminal_complain(options_parse(&options, argc, argv)))
-        return STATUS_TROUBLE;
-    if (options.given & OPTION_HELP)
-        return (int)print(usage, details);
-    if (options.given & OPTION_VERSION)
-        return (int)print(version, "");
-    if (options.operands.count == 0) {
-        fprintf(stderr, "%sSee 'triage --help' for options and examples.\n", usage);
-        return STATUS_TROUBLE;
-    }
-
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(options.operands.items[0], commands[i].name) == 0) {
-            options_take_operand(&options);
-            return (int)commands[i].run(&options);
-        }
-    }
-    return (int)command_diagnose(&options);
+    struct error *error = options_parse(&options, argc, argv);
+    const struct command *command = find_command(&options);
+    if (terminal_complain(error))
+        return command && command->run == command_run ? STATUS_RUN_TROUBLE : STATUS_TROUBLE;
+    if (options.wants_help || options.wants_version)
+        return (int)print_information(&options);
+    if (options.operands.count == 0)
+        return (int)print_usage();
+    if (!command)
+        return (int)command_diagnose(&options);
+    options_take_operand(&options);
+    return (int)command->run(&options);
 }

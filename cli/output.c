@@ -104,3 +104,16 @@ struct error *output_check(const struct options *options)
                          output);
     return NULL;
 }
+
+struct error *output_check_place(const char *path)
+{
+    if (!path)
+        return NULL;
+    if (file_is_directory(path))
+        return error_new("cannot write %s: it is a directory", path);
+    CLEANUP(buffer_release) struct buffer directory = {0};
+    buffer_add_format(&directory, "%.*s.", (int)(basename(path) - path), path);
+    if (access(access(path, F_OK) == 0 ? path : directory.data, W_OK) != 0)
+        return error_from_errno("cannot write %s", path);
+    return NULL;
+}

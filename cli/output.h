@@ -14,3 +14,6 @@ const char *output_option_naming(const struct options *options, const char *path
 
 /* Refuses -o or --db that name an input or each other, and -o that names evidence. */
 MUST_CHECK struct error *output_check(const struct options *options);
+
+/* Says why a file could not be made there, before the work that would fill it. Accepts NULL. */
+MUST_CHECK struct error *output_check_place(const char *path);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/hash.h"
 #include "parsers/archive/member_name.h"
 #include "parsers/elf/headers.h"
@@ -88,6 +89,28 @@ struct error *bundle_add(struct bundle *bundle, struct source *source, bool can_
         file->fault = arena_copy(&bundle->arena, slice_of(source->fault));
     VECTOR_ADD(&bundle->arena, bundle->cores, file);
     return NULL;
+}
+
+struct error *bundle_add_text(struct bundle *bundle, struct source *source, size_t max_size)
+{
+    CLEANUP(buffer_release) struct buffer contents = {0};
+    for (size_t size = 1; size > 0;) {
+        char block[SOURCE_HEAD_SIZE];
+        TRY(source_read(source, block, sizeof(block), &size));
+        buffer_add_slice(&contents, (struct slice){block, size});
+        if (bundle->text_size + contents.size > max_size)
+            return error_new("it passes the limit of %zu bytes for such files", max_size);
+    }
+    bundle->text_size += contents.size;
+    struct slice *text = ARENA_NEW(&bundle->arena, struct slice);
+    *text = (struct slice){arena_copy(&bundle->arena, buffer_slice(&contents)), contents.size};
+    map_put(&bundle->texts, &bundle->arena, hash_slice(0, slice_of(source->path)), text);
+    return NULL;
+}
+
+const struct slice *bundle_find_text(const struct bundle *bundle, const char *name)
+{
+    return bundle ? map_get(&bundle->texts, hash_slice(0, slice_of(name))) : NULL;
 }
 
 void bundle_add_link(struct bundle *bundle, const char *path, const char *target)

@@ -26,7 +26,9 @@ struct bundle {
     bundled_files cores;
     bundled_files programs;
     struct map programs_by_key; /* of bundled_files, by the hash of a build ID or a base name */
+    struct map texts;           /* of slices, by the hash of the file's name */
     struct map links;           /* of base names, by the hash of the link's */
+    size_t text_size;
 };
 
 void bundle_release(struct bundle *bundle);
@@ -36,6 +38,12 @@ bool bundle_recognises(struct slice head);
 
 /* Sets aside a core or a program. A core is spooled unless `can_reread` says it need not be. */
 MUST_CHECK struct error *bundle_add(struct bundle *bundle, struct source *source, bool can_reread);
+
+/* Sets aside a file that a core may ask for by its name. `max_size` is for all such files. */
+MUST_CHECK struct error *bundle_add_text(struct bundle *bundle, struct source *source,
+                                         size_t max_size);
+/* NULL if there is none, or no bundle. */
+const struct slice *bundle_find_text(const struct bundle *bundle, const char *name);
 
 /* Notes that a program may also be known by another name, as libraries are. */
 void bundle_add_link(struct bundle *bundle, const char *path, const char *target);

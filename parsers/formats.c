@@ -60,7 +60,10 @@ static struct error *read_case(const struct input_reader *reader, struct source 
         TRY(file_range_map(range, true, &bytes));
         TRY(case_open_source_bytes(&saved, (char *)bytes.data, bytes.size));
     }
-    return merge_case(reader->db, &saved);
+    int64_t last_id = db_run(reader->db, "SELECT max(id) FROM dumps", NO_VALUES);
+    TRY(merge_case(reader->db, &saved));
+    case_note_origin(reader->db, last_id, source->path);
+    return NULL;
 }
 
 /* Text may hold its evidence anywhere, so it has no test, and is what remains. */

@@ -9,6 +9,7 @@
 #include "parsers/archive/unpack.h"
 #include "parsers/bp/bp.h"
 #include "parsers/formats.h"
+#include "parsers/procfs/copies.h"
 #include "parsers/text/text.h"
 
 struct walk {
@@ -57,6 +58,34 @@ static struct error *count_if_read(struct walk *walk, struct error *error)
     return error;
 }
 
+static bool has_served_core(struct db *db, const char *path)
+{
+    CLEANUP(query_close)
+    struct query files = query_open(db,
+                                    "SELECT DISTINCT file FROM dumps JOIN input_records"
+                                    " ON dump_id = id WHERE kind = 'core' AND file NOT NULL",
+                                    NO_VALUES);
+    struct stat wanted, found;
+    while (stat(path, &wanted) == 0 && query_next(&files)) {
+        if (stat(query_text(&files, 0), &found) == 0 && file_is_same(&wanted, &found))
+            return true;
+    }
+    return false;
+}
+
+/* A core finds its copies from /proc by itself, so there is nothing to read here. */
+static struct error *accept_proc_copy(struct walk *walk, struct source *source, bool is_member)
+{
+    if (is_member)
+        TRY(bundle_add_text(&walk->bundle, source, MAX_PROC_COPY_SIZE));
+    else if (!walk->is_directory && has_served_core(walk->reader->db, source->path))
+        return NULL;
+    const char *kind = proc_copy_kind(source_head(source));
+    return error_unrecognised("is a copy of /proc/PID/%s, which serves only a core of that process "
+                              "that has it beside it as '%s'",
+                              kind, kind);
+}
+
 static struct error *read_plain_file(void *context, struct source *source, bool is_member)
 {
     struct walk *walk = context;
@@ -64,6 +93,8 @@ static struct error *read_plain_file(void *context, struct source *source, bool 
     if (is_in_bundle && !walk->has_all_programs && bundle_recognises(source_head(source)) &&
         formats_allow(&walk->reader->options, FORMAT_CORE))
         return bundle_add(&walk->bundle, source, !is_member);
+    if (proc_copy_has_name(source->path) && proc_copy_kind(source_head(source)))
+        return accept_proc_copy(walk, source, is_member);
     return count_if_read(walk, formats_read(walk->reader, source, !is_in_bundle));
 }
 

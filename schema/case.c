@@ -39,6 +39,18 @@ const char *case_unsaved_table(const char *name)
     return file->text;
 }
 
+static void add_unsaved_tables(struct db *db)
+{
+    db_execute(db, case_unsaved_table("unread_inputs"));
+    db_execute(db, case_unsaved_table("dump_origins"));
+}
+
+void case_note_origin(struct db *db, int64_t last_earlier_id, const char *path)
+{
+    db_run(db, "INSERT INTO dump_origins SELECT id, ? FROM dumps WHERE id > ?",
+           VALUES(as_text(path), as_int(last_earlier_id)));
+}
+
 static struct error *open_in_memory(struct db *db)
 {
     TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
@@ -55,7 +67,7 @@ struct error *case_create(struct db *db)
                                 "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
                                 CASE_APPLICATION_ID, CASE_FORMAT_VERSION));
     db_execute_files(db, schema_files);
-    db_execute(db, case_unsaved_table("unread_inputs"));
+    add_unsaved_tables(db);
     return db_take_error(db);
 }
 
@@ -188,6 +200,7 @@ struct error *case_load(struct db *db, const char *path)
     TRY(copy_pages(db, &saved));
 
     db_execute(db, "BEGIN");
-    db_execute(db, case_unsaved_table("unread_inputs"));
+    add_unsaved_tables(db);
+    case_note_origin(db, INT64_MIN, path);
     return renew_views_and_indexes(db, &model);
 }

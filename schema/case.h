@@ -27,3 +27,6 @@ MUST_CHECK struct error *case_load(struct db *db, const char *path);
 
 /* The CREATE statement of a table in the folder `unsaved`. */
 const char *case_unsaved_table(const char *name);
+
+/* Records that the dumps after this one came from a saved case. */
+void case_note_origin(struct db *db, int64_t last_earlier_id, const char *path);

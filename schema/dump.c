@@ -91,3 +91,21 @@ const char *dump_format_time(struct dump *dump, const struct tm *when, int milli
                         when->tm_mon + 1, when->tm_mday, when->tm_hour, when->tm_min, when->tm_sec,
                         milliseconds);
 }
+
+void dump_set_time(struct dump *dump, struct timespec when)
+{
+    struct tm local, utc;
+    if (!when.tv_sec || !localtime_r(&when.tv_sec, &local) || !gmtime_r(&when.tv_sec, &utc))
+        return;
+    int milliseconds = (int)(when.tv_nsec / 1000000);
+    dump->taken_at = dump_format_time(dump, &local, milliseconds);
+    dump->taken_at_utc = dump_format_time(dump, &utc, milliseconds);
+}
+
+void dump_add_property(struct dump *dump, const char *name, struct slice value)
+{
+    struct property property = {"dump", name, arena_copy(&dump->arena, value),
+                                .may_be_secret = true};
+    if (value.size > 0)
+        VECTOR_ADD(&dump->arena, dump->properties, property);
+}

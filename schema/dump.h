@@ -215,6 +215,9 @@ struct timer {
     int64_t kernel_id;
     const char *callback;
     int64_t input_line;
+    struct integer signal;
+    struct integer target_id;
+    struct integer target_exists;
 };
 
 struct input_record {
@@ -330,6 +333,8 @@ struct dump {
     int64_t last_record_number;
     VECTOR(struct loop *) loops;
     struct bp_rows *bp;
+    struct kernel_rows *kernel;
+    struct run_row *run;
 };
 
 void dump_release(struct dump *dump);
@@ -356,6 +361,12 @@ int64_t dump_add_record(struct dump *dump, struct integer offset, const char *te
                         const struct thread *thread);
 
 const char *dump_format_time(struct dump *dump, const struct tm *when, int milliseconds);
+
+/* Sets `taken_at` and `taken_at_utc`, unless the time is zero. */
+void dump_set_time(struct dump *dump, struct timespec when);
+
+/* One of the section "dump", which may be secret. An empty value is left out. */
+void dump_add_property(struct dump *dump, const char *name, struct slice value);
 
 /* Where parsers deliver dumps. The parser still owns the dump afterwards. */
 struct dump_sink {

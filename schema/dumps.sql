@@ -14,8 +14,8 @@ CREATE TABLE dumps (
     -- One snapshot of a process. A file can hold several.
     id INTEGER PRIMARY KEY,     -- key
     path TEXT NOT NULL,         -- the file as it was named to us; - for standard input
-    kind TEXT NOT NULL,         -- the format: javacore, hotspot, hs_err, core, backtrace, log, bp,
-                                -- or program for a plain ELF file
+    kind TEXT NOT NULL,         -- the format: javacore, hotspot, hs_err, core, backtrace, log, bp;
+                                -- program for a plain ELF file; capture for a live process; or run
     process_id INTEGER NOT NULL REFERENCES processes,  -- shared by the dumps of one process
     taken_at TEXT,              -- local time, as YYYY-MM-DD HH:MM:SS.SSS; of a core, its file's
     taken_at_utc TEXT,          -- the same moment in UTC, where the dump gives it
@@ -32,7 +32,8 @@ CREATE TABLE dumps (
     is_fragment INTEGER NOT NULL,       -- 1 if the dump has no header
     threads_complete INTEGER NOT NULL,  -- 1 if every thread of the process is listed
     locks_complete INTEGER NOT NULL,    -- 1 if the list of locks was read to its end
-    digest INTEGER NOT NULL UNIQUE      -- hash of the lines read; a dump is stored only once
+    digest INTEGER NOT NULL UNIQUE,     -- hash of the lines read; a dump is stored only once
+    job INTEGER                 -- equal for all that one `triage capture` or `triage run` collected
 );
 
 CREATE INDEX dumps_by_process ON dumps (process_id);
@@ -51,7 +52,8 @@ CREATE TABLE caveats (
     -- Where an undamaged dump admits a gap or contradicts itself.
     dump_id INTEGER NOT NULL REFERENCES dumps,  -- the dump
     kind TEXT NOT NULL,         -- not-stopped, locks-unavailable, stack-walk-failed,
-                                -- stack-truncated, libraries-unknown, writer-error or owner-conflict
+                                -- stack-truncated, libraries-unknown, writer-error, owner-conflict,
+                                -- not-traced, no-thread-dump or copy-refused
     message TEXT NOT NULL,      -- the dump's words, or ours for a contradiction
     input_line INTEGER          -- where
 );

@@ -10,7 +10,8 @@ CREATE TABLE findings (
     caused_by INTEGER REFERENCES findings,  -- the finding that this one follows from
     signature TEXT NOT NULL,    -- names the problem and not the run
     advice TEXT,                -- what to do next
-    dump_id INTEGER REFERENCES dumps  -- the dump that the message describes
+    dump_id INTEGER REFERENCES dumps, -- the dump that the message describes
+    known_as TEXT               -- the link that --known gives for it, or for its cause
 );
 
 CREATE INDEX findings_by_cause ON findings (caused_by);

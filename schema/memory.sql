@@ -48,9 +48,13 @@ CREATE TABLE mappings (
 );
 
 CREATE TABLE timers (
-    -- POSIX timers. A core shows only SIGEV_THREAD ones, and only with libc's debug symbols.
+    -- POSIX timers. /proc lists all. A core alone shows only SIGEV_THREAD ones, and only with
+    -- libc's debug symbols.
     dump_id INTEGER NOT NULL REFERENCES dumps,  -- the dump
     kernel_id INTEGER,          -- the kernel's number for it
     callback TEXT,              -- the function that it calls
-    input_line INTEGER          -- its record
+    input_line INTEGER,         -- its record
+    signal INTEGER,             -- the signal that it sends
+    target_id INTEGER,          -- the native id of the thread that it aims at, if it aims at one
+    target_exists INTEGER       -- 1 if the process has that thread
 );

@@ -11,15 +11,16 @@
 
 /* A table comes after those that it refers to. Stacks and locations have hashes for ids. */
 static const char *const fact_tables[] = {
-    "dumps",         "damage",     "caveats",      "input_text",
-    "locations",     "stacks",     "stack_frames", "threads",
-    "locks",         "waits",      "held_locks",   "reported_deadlocks",
-    "properties",    "limits",     "crashes",      "memory_areas",
-    "native_memory", "history",    "binary_files", "input_records",
-    "modules",       "mappings",   "timers",       "bp_outputs",
-    "bp_files",      "bp_steps",   "bp_variables", "bp_attributes",
-    "bp_writers",    "bp_faults",  "loops",        "loop_instructions",
-    "loop_exits",    "loop_words", "log_patterns", "log_lines",
+    "dumps",          "damage",         "caveats",      "input_text",
+    "locations",      "stacks",         "stack_frames", "threads",
+    "locks",          "waits",          "held_locks",   "reported_deadlocks",
+    "properties",     "limits",         "crashes",      "memory_areas",
+    "native_memory",  "history",        "binary_files", "input_records",
+    "modules",        "mappings",       "timers",       "bp_outputs",
+    "bp_files",       "bp_steps",       "bp_variables", "bp_attributes",
+    "bp_writers",     "bp_faults",      "loops",        "loop_instructions",
+    "loop_exits",     "loop_words",     "log_patterns", "log_lines",
+    "process_status", "kernel_threads", "descriptors",  "runs",
 };
 
 /* For each renumbered table, a map from the source's ids to the target's. */

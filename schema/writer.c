@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "schema/batch.h"
 #include "schema/bp.h"
+#include "schema/kernel.h"
 #include "schema/logs.h"
 #include "schema/loops.h"
 #include "schema/secrets.h"
@@ -322,7 +323,8 @@ static void write_address_space(struct db *db, struct value dump_id, const struc
     CLEANUP(batch_flush) struct batch timers = {db, "INSERT INTO timers"};
     VECTOR_FOR_EACH (timer, dump->timers) {
         batch_add(&timers, VALUES(dump_id, as_int(timer->kernel_id), as_text(timer->callback),
-                                  as_ordinal(timer->input_line)));
+                                  as_ordinal(timer->input_line), as_integer(timer->signal),
+                                  as_integer(timer->target_id), as_integer(timer->target_exists)));
     }
 }
 
@@ -331,6 +333,11 @@ int64_t writer_add_process(struct db *db, int64_t key, struct integer pid, const
     db_run(db, "INSERT OR IGNORE INTO processes VALUES (NULL, ?, ?, ?)",
            VALUES(as_int(key), as_integer(pid), as_text(started_at)));
     return db_run(db, "SELECT id FROM processes WHERE key = ?", VALUES(as_int(key)));
+}
+
+void writer_mark_job(struct db *db)
+{
+    db_run(db, "UPDATE dumps SET job = (SELECT min(digest) FROM dumps)", NO_VALUES);
 }
 
 static bool has_dump(struct db *db, int64_t digest)
@@ -345,7 +352,8 @@ static struct value write_dump_row(struct db *db, const struct dump *dump, uint6
         writer_add_process(db, hash_as_id(process_key), dump->pid, dump->started_at);
     return as_int(db_insert(
         db,
-        "INSERT INTO dumps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO dumps"
+        " VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
         VALUES(as_text(dump->path), as_text(dump->kind), as_int(process_id),
                as_text(dump->taken_at), as_text(dump->taken_at_utc), as_real(dump->uptime_seconds),
                as_text(dump->event), as_text(dump->event_detail), as_text(dump->event_message),
@@ -388,5 +396,9 @@ struct error *writer_add_dump(struct db *db, struct dump *dump)
         bp_rows_write(db, dump_id, dump);
     if (dump->log)
         log_rows_write(db, dump_id, dump->log);
+    if (dump->kernel)
+        kernel_rows_write(db, dump_id, dump->kernel);
+    if (dump->run)
+        run_row_write(db, dump_id, dump->run);
     return db_end(db, NULL);
 }

@@ -14,3 +14,6 @@ int64_t writer_add_process(struct db *db, int64_t key, struct integer pid, const
 
 /* Returns its id. It is stored only once. */
 int64_t writer_add_location(struct db *db, struct location *location);
+
+/* Marks all the dumps of a case as those of one job. */
+void writer_mark_job(struct db *db);

@@ -6,7 +6,8 @@
 --
 -- A child stops when it has filled a pipe. A dump does not show pipes, and any parent waits like
 -- this, so it is a note. It is a warning if a core of the child is given too, and shows it asleep
--- in write(). system() and pclose() leave no pipe open, and do not count.
+-- in write(). system() and pclose() leave no pipe open, and do not count. A capture shows pipes,
+-- and is left to child-process-stall.pipe.
 --
 -- advice: See what the child does: cat /proc/CHILD/wchan says pipe_write if its pipe is full, and
 --   its core can be given with this one. Read a child's output to its end before waiting for it.
@@ -17,7 +18,7 @@ WITH parents AS MATERIALIZED (
     FROM native_threads
     WHERE stack_id IN (SELECT stack_id FROM named_stack_frames WHERE list = 'libc-child-wait' AND depth < 4)
       AND stack_id NOT IN (SELECT stack_id FROM named_stack_frames WHERE list = 'libc-shell-command')
-      AND thread_id IN (SELECT thread_id FROM latest_threads)
+      AND thread_id IN (SELECT thread_id FROM latest_threads) AND dump_id NOT IN capture_dumps
       AND iif(dump_id IN native_dumps,
               (SELECT system_call NOT NULL FROM threads WHERE id = thread_id), 1)
       -- A thread that is running may be between two reads.
@@ -33,7 +34,7 @@ writers AS MATERIALIZED (
     CROSS JOIN threads USING (dump_id)
     CROSS JOIN latest_threads ON thread_id = threads.id
     WHERE properties.name = 'Parent process'
-      AND (system_call = 'write'
+      AND (system_call IN ('write', 'writev')
            OR (system_call NOT NULL
                AND native_stack_id IN (SELECT stack_id FROM named_stack_frames
                                        WHERE list = 'libc-output' AND depth < 4)))

@@ -56,7 +56,7 @@ SELECT 'crash' AS key, thread_id, iif(event NOT NULL, 'error', 'note') AS severi
            WHERE thread_id = facts.thread_id
              AND (depth = signal_depth + 1 OR depth BETWEEN facts.depth AND facts.depth + 2))
            AS evidence,
-       iif(function GLOB '*0x*', '', function) AS signature
+       function AS signature
 FROM facts;
 
 -- The inputs below are synthetic.

@@ -119,6 +119,7 @@ SELECT dump_id, thread_id, 'crash', 'error', caused_by, 'proved',
             WHEN dump_id IN backtrace_dumps
                 THEN 'Look at the variables in that frame, in a debugger. A core would show more: '
                      || 'run the program again after ulimit -c unlimited.'
+            WHEN dump_id IN capture_dumps THEN 'Look at the variables in that frame, in a debugger.'
             ELSE 'Open the core in a debugger, and look at the variables in that frame.' END,
        signature
 FROM natives

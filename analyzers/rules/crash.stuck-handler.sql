@@ -41,7 +41,8 @@ SELECT identity AS key, id AS thread_id, iif(is_fatal, 'error', 'note') AS sever
        (SELECT group_concat(cite(faults.dump_id, input_line), '') FROM frames
         WHERE thread_id = faults.id AND depth BETWEEN signal_depth - 1 AND signal_depth + 3)
            AS evidence,
-       '' AS signature
+       (SELECT function FROM stack_frames JOIN places USING (location_id)
+        WHERE stack_id = native_stack_id AND depth = signal_depth + 1) AS signature
 FROM faults;
 
 -- The inputs below are synthetic.

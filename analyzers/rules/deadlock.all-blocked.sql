@@ -28,7 +28,7 @@ WITH frozen AS MATERIALIZED (
 
 stuck AS MATERIALIZED (
     SELECT waits.*, owner_thread_id, is_shared, locks.input_line AS lock_line, expects_signal,
-           coalesce(lock_label(lock_id), 'a lock') AS lock, activity.input_line AS frame_line
+           coalesce(lock_label(lock_id), 'a lock') AS lock, function, activity.input_line AS frame_line
     FROM frozen
     JOIN waits USING (dump_id)
     LEFT JOIN locks ON locks.id = lock_id
@@ -63,8 +63,10 @@ SELECT 'all-blocked' AS key, thread_id AS victim_id, lock_id,
               (SELECT cite(dump_id, input_line, format('%s is %s in %s', thread_label(thread_id),
                                                        coalesce(activity, 'asleep'), place))
                FROM thread_activity WHERE thread_id = owner_thread_id)) AS evidence,
-       NULL AS advice, '' AS signature
+       NULL AS advice, signature
 FROM stuck
+JOIN (SELECT dump_id, format('%s', group_concat(function)) AS signature
+      FROM (SELECT DISTINCT dump_id, function FROM stuck ORDER BY 1, 2) GROUP BY dump_id) USING (dump_id)
 JOIN queues USING (dump_id)
 
 UNION ALL

@@ -28,11 +28,15 @@ SELECT 'reported' AS key, thread_id, input_line AS evidence,
        iif(threads_complete, 'possible', 'likely') AS confidence,
        format('The JVM reports a deadlock that involves %s, but the input does not show all of it',
               names) AS message,
-       '' AS signature
+       signature
 FROM unexplained
 JOIN dumps ON dumps.id = dump_id
 JOIN (SELECT dump_id, name_list(thread_label(thread_id)) AS names FROM unexplained GROUP BY dump_id)
-    USING (dump_id);
+    USING (dump_id)
+JOIN (SELECT dump_id, format('%s', group_concat(function)) AS signature
+      FROM (SELECT DISTINCT dump_id, function FROM unexplained JOIN thread_activity USING (thread_id, dump_id)
+            ORDER BY 1, 2)
+      GROUP BY dump_id) USING (dump_id);
 
 -- The inputs below are synthetic.
 

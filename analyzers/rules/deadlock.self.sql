@@ -16,7 +16,7 @@ SELECT identity AS key, cycle.thread_id, behind.thread_id AS victim_id, lock_id,
               iif(is_timed, '; the wait has a time limit', '')) AS message,
        cite(cycle.dump_id, edge.input_line) || cite(cycle.dump_id, locks.input_line)
        || cite(cycle.dump_id, activity.input_line) AS evidence,
-       format('%s in %s', locks.name, iif(function GLOB '*0x*', '', function)) AS signature
+       format('%s in %s', locks.name, function) AS signature
 FROM wait_cycles AS cycle
 JOIN wait_graph AS edge USING (thread_id)
 JOIN thread_activity AS activity USING (thread_id)

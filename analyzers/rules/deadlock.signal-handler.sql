@@ -18,7 +18,8 @@ WITH sleepers AS MATERIALIZED (
            (SELECT input_line FROM frames WHERE thread_id = waits.thread_id AND depth = signal.depth - 1)
                AS handler_line,
            (SELECT input_line FROM frames WHERE thread_id = waits.thread_id AND depth = signal.depth + 1)
-               AS below_line
+               AS below_line,
+           (SELECT format('%s', function) FROM thread_activity WHERE thread_id = waits.thread_id) AS handler
     FROM native_stack_dumps
     CROSS JOIN waits USING (dump_id)
     -- A backtrace may not show which lock it is.
@@ -49,7 +50,7 @@ SELECT reentries.thread_id, other.thread_id AS victim_id, reentries.lock_id,
        cite(reentries.dump_id, reentries.input_line) || cite(reentries.dump_id, called_line)
        || cite(reentries.dump_id, handler_line) || cite(reentries.dump_id, signal_line, 'the signal')
        || cite(reentries.dump_id, interrupted_line) AS evidence,
-       '' AS signature
+       handler AS signature
 FROM reentries
 LEFT JOIN waits AS other USING (lock_id)
 
@@ -61,7 +62,7 @@ SELECT sleepers.thread_id, other.thread_id, sleepers.lock_id,
                   'which records no owner')),
        cite(sleepers.dump_id, sleepers.input_line) || cite(sleepers.dump_id, handler_line)
        || cite(sleepers.dump_id, signal_line, 'the signal') || cite(sleepers.dump_id, below_line),
-       ''
+       handler
 FROM sleepers
 LEFT JOIN waits AS other USING (lock_id)
 WHERE sleepers.dump_id IN frozen_dumps AND sleepers.lock_kind IS NOT 'rwlock'

@@ -16,6 +16,7 @@
 WITH members AS MATERIALIZED (
     SELECT wait_cycles.*, edge.blocker_id, edge.lock_id, edge.kind, edge.is_timed,
            edge.input_line AS wait_line, coalesce(address, identity) AS handle, activity.function,
+           activity.depth, coalesce(java_stack_id, native_stack_id) AS stack_id,
            activity.input_line AS frame_line, report.input_line AS report_line,
            EXISTS (SELECT 1 FROM thread_progress
                    JOIN wait_cycles AS before ON before.thread_id = previous_id
@@ -53,7 +54,14 @@ cycles AS (
 
 signatures AS (
     SELECT cycle_id, group_concat(DISTINCT site) AS signature
-    FROM (SELECT cycle_id, format('%s in %s', name, iif(function GLOB '*0x*', '', function)) AS site
+    FROM (SELECT cycle_id,
+                 format('%s in %s', name, function)
+                 -- A lock on the heap has no name, and the function may be a wrapper that all locks use.
+                 || iif(name NOT NULL, '',
+                        format(' < %s', (SELECT places.function FROM stack_frames JOIN places USING (location_id)
+                                         WHERE stack_id = members.stack_id AND depth > members.depth
+                                           AND NOT is_library
+                                         ORDER BY depth))) AS site
           FROM members JOIN locks ON locks.id = lock_id ORDER BY cycle_id, site)
     GROUP BY cycle_id),
 

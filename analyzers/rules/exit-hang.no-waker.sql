@@ -20,7 +20,7 @@ SELECT identity AS key, exiter.thread_id, lock_id,
        || cite(exiter.dump_id, exiter.input_line)
        || cite(exiter.dump_id,
                (SELECT input_line FROM thread_activity WHERE thread_id = target_thread_id)) AS evidence,
-       iif(function GLOB '*0x*', '', coalesce(function, '')) AS signature
+       coalesce(function, '') AS signature
 FROM exiting_threads AS exiter
 JOIN threads ON threads.id = exiter.thread_id
 JOIN waits AS wait USING (thread_id)

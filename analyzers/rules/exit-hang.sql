@@ -53,7 +53,7 @@ SELECT identity AS key, holders.thread_id, waiter_id AS victim_id, lock_id,
            NULL) AS evidence,
        (SELECT min(finding_id) FROM finding_threads JOIN findings ON id = finding_id
         WHERE thread_id = holders.thread_id AND rule = 'deadlock') AS caused_by,
-       iif(function GLOB '*0x*', '', coalesce(function, '')) AS signature
+       coalesce(function, '') AS signature
 FROM holders
 JOIN queued ON queued.blocker_id = holders.thread_id
 JOIN queues USING (blocker_id)

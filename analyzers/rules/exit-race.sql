@@ -56,7 +56,7 @@ SELECT exiter_id AS thread_id, pairs.thread_id AS victim_id, 'exit-race' AS key,
        || coalesce(', and both are in ' || routine, '') AS message,
        cite(pairs.dump_id, coalesce(handler_line, activity.input_line)) || cite(pairs.dump_id, exit_line)
            AS evidence,
-       iif(routine GLOB '*0x*', '', coalesce(routine, '')) AS signature
+       coalesce(routine, '') AS signature
 FROM pairs
 JOIN thread_activity AS activity ON activity.thread_id = exiter_id
 LEFT JOIN shared USING (exiter_id);

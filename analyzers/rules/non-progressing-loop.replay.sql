@@ -94,7 +94,7 @@ phrases AS (
                 WHEN freed_by = 'thread' THEN '; another thread may yet change ' || all_words
                 WHEN freed_by = 'process'
                     THEN '; the memory is shared, so another process may yet change ' || all_words
-                ELSE '; the core does not show who else can change ' || all_words END AS outlook
+                ELSE '; the dump does not show who else can change ' || all_words END AS outlook
     FROM crowds
     WHERE thread_id = first_id),
 
@@ -123,7 +123,7 @@ stories AS MATERIALIZED (
            || CASE WHEN earlier_id IS NULL THEN ''
                    WHEN elapsed_seconds >= 1
                        THEN format('; it was in the same cycle %s before', format_duration(elapsed_seconds))
-                   ELSE '; it was in the same cycle in the core before' END
+                   ELSE '; it was in the same cycle in the dump before' END
            || CASE size WHEN 1 THEN ''
                         WHEN 2 THEN '; 1 more thread is in this loop too'
                         ELSE format('; %d more threads are in this loop too', size - 1) END AS message,

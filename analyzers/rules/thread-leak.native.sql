@@ -47,7 +47,7 @@ SELECT refusals.dump_id, refusals.thread_id AS victim_id, 'warning' AS severity,
        cite(refusals.dump_id, exception_line) || iif(size > 1, cite(refusals.dump_id, input_line), '')
            AS evidence,
        (SELECT max(id) FROM findings WHERE dump_id = refusals.dump_id AND rule GLOB 'crash*') AS caused_by,
-       '' AS signature
+       format('%s', function) AS signature
 FROM refusals
 JOIN (SELECT dump_id, member_id, max(size) AS size, sum(size) AS total FROM families GROUP BY dump_id)
     USING (dump_id)
@@ -57,7 +57,7 @@ UNION ALL
 SELECT leaks.dump_id, NULL, iif(dump_count > 2, 'warning', 'note'), 'possible',
        format('The threads in %s grew from %,d to %,d over %d dumps', place, size - growth, size,
               dump_count),
-       cite(leaks.dump_id, input_line), NULL, iif(function GLOB '*0x*', '', function)
+       cite(leaks.dump_id, input_line), NULL, function
 FROM leaks
 CROSS JOIN thread_activity ON thread_id = member_id;
 

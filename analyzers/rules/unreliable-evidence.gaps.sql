@@ -17,10 +17,16 @@ SELECT dump_id, kind AS key, 'proved' AS confidence,
                                          || 'stacks stop in them and waits may be missing'
            WHEN 'owner-conflict' THEN 'The dump contradicts itself about who owns a lock, so waits '
                                       || 'for that lock are not followed'
+           WHEN 'not-traced' THEN format('Not all of %s could be stopped: %s',
+                                         (SELECT path FROM dumps WHERE id = dump_id), message)
+           WHEN 'no-thread-dump' THEN format('The JVM %s gave no thread dump: %s',
+                                             (SELECT path FROM dumps WHERE id = dump_id), message)
+           WHEN 'copy-refused' THEN message
        END AS message,
        cite(dump_id, input_line, iif(kind = 'owner-conflict', message, '')) AS evidence,
        iif(kind = 'locks-unavailable' AND dump_id IN hotspot_dumps,
-           'Take the next dump with jcmd PID Thread.print -l, or jstack -l PID.', NULL) AS advice,
+           'Take the next dump with jcmd PID Thread.print -l, or jstack -l PID.',
+           iif(kind = 'not-traced', '', NULL)) AS advice,
        kind AS signature
 FROM caveats
 WHERE kind NOT IN ('not-stopped', 'writer-error');

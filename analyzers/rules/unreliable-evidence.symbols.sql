@@ -2,6 +2,7 @@
 -- title: A program or library is missing, is the wrong one, or has no symbols
 -- severity: note
 -- applies-to: native_dumps
+-- after: *
 --
 -- It names the executable, and the libraries that are on some stack.
 --
@@ -15,7 +16,10 @@ faults AS MATERIALIZED (
                    WHEN symbols = 'none' THEN 'missing'
                    WHEN symbols = 'exports' AND file NOT NULL THEN 'stripped' END AS fault
     FROM modules
-    WHERE (is_executable OR name IN used) AND dump_id IN native_dumps),
+    WHERE (is_executable OR name IN used) AND dump_id IN native_dumps
+      -- Of a captured tree, only the processes that matter are worth a word: not each shell.
+      AND (dump_id NOT IN capture_dumps OR dump_id IN (SELECT dump_id FROM findings WHERE severity <> 'note')
+           OR (SELECT count(DISTINCT process_id) FROM dumps) = 1)),
 
 listed AS MATERIALIZED (
     SELECT dump_id, input_line, fault, name, path, file, build_id, wrong_file, wrong_build_id
@@ -28,7 +32,7 @@ SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence
        CASE fault
            WHEN 'wrong' THEN format('%s is not the %s that ran, and was not used: %s', wrong_file, name,
                                     iif(build_id NOT NULL,
-                                        format('its build ID is %s, and the core''s is %s',
+                                        format('its build ID is %s, and the dump''s is %s',
                                                coalesce(wrong_build_id, 'missing'), build_id),
                                         'it contradicts the memory in the core'))
                              || coalesce('; ' || file || ' was used instead', '')
@@ -36,7 +40,7 @@ SELECT dump_id, iif(fault = 'wrong', path, fault) AS key, 'proved' AS confidence
                                       || 'those below them are guessed or missing', names)
            WHEN 'stripped' THEN format('No symbols were found for %s, so most frames there have no '
                                        || 'names', names)
-           ELSE format('The core has no build ID for %s, so the files used only seem to be the ones '
+           ELSE format('The dump has no build ID for %s, so the files used only seem to be the ones '
                        || 'that ran', names) END AS message,
        cite(dump_id, input_line, path || coalesce(', build ID ' || build_id, '')) AS evidence,
        CASE
@@ -55,7 +59,7 @@ JOIN (SELECT dump_id, fault, name_list(name) AS names FROM listed GROUP BY dump_
 -- The inputs below are synthetic.
 
 -- test: a rebuilt program
--- expect: its build ID is bb, and the core's is aa
+-- expect: its build ID is bb, and the dump's is aa
 -- expect-severity: note
 --+ INSERT INTO modules (name, is_executable, symbols, build_id, wrong_file, wrong_build_id)
 --+ VALUES ('app', 1, 'none', 'aa', './app', 'bb');

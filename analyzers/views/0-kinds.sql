@@ -25,13 +25,19 @@ FROM dumps
 WHERE kind = 'hs_err';
 
 CREATE TEMP VIEW native_dumps AS
--- Dumps that show a process as the operating system sees it.
+-- Dumps that show a process as the operating system sees it: cores and captures.
 SELECT id AS dump_id  -- the dump
 FROM dumps
-WHERE kind = 'core';
+WHERE kind IN ('core', 'capture');
+
+CREATE TEMP VIEW capture_dumps AS
+-- Those of native_dumps that were taken from a live process.
+SELECT id AS dump_id  -- the dump
+FROM dumps
+WHERE kind = 'capture';
 
 CREATE TEMP VIEW process_dumps AS
 -- Dumps of a process, as opposed to a file that one has written.
 SELECT id AS dump_id  -- the dump
 FROM dumps
-WHERE kind NOT IN ('bp', 'log');
+WHERE kind NOT IN ('bp', 'log', 'run');

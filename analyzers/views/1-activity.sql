@@ -32,15 +32,17 @@ CREATE TEMP TABLE known_calls (
 WITH kinds (activity, is_idle, names) AS (VALUES
     ('sleeping', 1, '["nanosleep", "clock_nanosleep"]'),
     ('waiting for a signal', 1, '["pause", "rt_sigsuspend", "rt_sigtimedwait"]'),
-    ('in a selector', 1, '["epoll_wait", "epoll_pwait", "poll", "ppoll", "select", "pselect6"]'),
+    ('in a selector', 1, '["epoll_wait", "epoll_pwait", "epoll_pwait2", "poll", "ppoll", "select", "pselect6"]'),
     ('waiting for a connection', 1, '["accept", "accept4"]'),
     ('waiting on a condition variable', 1, '["condition"]'),
-    ('waiting on a semaphore', 1, '["semaphore"]'),
+    ('waiting on a semaphore', 1, '["semaphore", "semop", "semtimedop"]'),
     ('waiting at a barrier', 0, '["barrier"]'),
     ('waiting for another thread to end', 0, '["thread"]'),
-    ('waiting for a child process', 0, '["wait4", "waitid"]'),
-    ('waiting to read', 0, '["read", "recvfrom", "recvmsg"]'),
-    ('waiting to write', 0, '["write"]'),
+    ('waiting for a child process', 0, '["wait4", "waitid", "vfork"]'),
+    ('waiting to read', 0, '["read", "readv", "recvfrom", "recvmsg"]'),
+    ('waiting to write', 0, '["write", "writev", "sendto", "sendmsg"]'),
+    ('waiting for a file lock', 0, '["flock", "fcntl"]'),
+    ('waiting to open a file', 0, '["openat"]'),
     ('connecting a socket', 0, '["connect"]'))
 INSERT INTO known_calls SELECT value, activity, is_idle FROM kinds, json_each(names);
 

@@ -81,3 +81,10 @@ WITH reasons (needs, reason) AS (VALUES
 INSERT OR REPLACE INTO skip_reasons
 SELECT value, reason FROM reasons, json_each(needs)
 WHERE (SELECT min(kind IN ('hotspot', 'hs_err')) FROM dumps WHERE id IN process_dumps);
+
+UPDATE skip_reasons
+SET reason = iif(need IN ('thread_progress', 'dump_intervals'),
+                 'needs two samples of one process, 5 s or more apart: take them with --samples 2',
+                 'the process could not be stopped')
+WHERE need IN ('thread_progress', 'dump_intervals', 'locks', 'waits', 'lock_records')
+  AND EXISTS (SELECT 1 FROM capture_dumps);

@@ -19,3 +19,55 @@ SELECT id AS finding_id,    -- the finding
        row_number() OVER (ORDER BY story_rank, path)
            AS position      -- from 1
 FROM ranked;
+
+CREATE TEMP VIEW telling_dumps AS
+-- One dump of each process: the last that an error or warning describes, or else the last.
+SELECT dump_id AS dump_id,        -- the dump
+       process_id AS process_id,  -- its process
+       path AS path,              -- its file
+       row_number() OVER (ORDER BY finding_id NULLS LAST, dump_id)
+           AS position            -- from 1; those with a problem come first
+FROM (SELECT series.dump_id, series.process_id, path, finding_id,
+             row_number() OVER (PARTITION BY series.process_id
+                                ORDER BY finding_id IS NULL, sequence DESC) AS choice
+      FROM dump_series AS series
+      JOIN dumps ON dumps.id = series.dump_id
+      LEFT JOIN (SELECT dump_id, min(id) AS finding_id FROM findings
+                 WHERE severity <> 'note' GROUP BY dump_id) USING (dump_id)
+      WHERE series.dump_id IN process_dumps)
+WHERE choice = 1;
+
+CREATE TEMP VIEW thread_roles AS
+-- The threads that errors and warnings name.
+SELECT identity AS identity,  -- the thread, in every dump of its process
+       min(role) AS role      -- culprit if any of them says so, else victim
+FROM findings
+JOIN finding_threads ON finding_id = findings.id
+JOIN threads ON threads.id = thread_id
+WHERE severity <> 'note'
+GROUP BY identity;
+
+CREATE TEMP VIEW incident_dumps AS
+-- The dumps of each incident: one job of `triage run` or `triage capture`, or else one process.
+-- A log goes with the dumps that were printed in it.
+SELECT id AS dump_id,  -- the dump
+       min(id) OVER (PARTITION BY coalesce(-job, iif(kind = 'log', printed_process_id, NULL), process_id))
+           AS incident_id  -- the id of the incident's first dump
+FROM (SELECT *, min(process_id) FILTER (WHERE kind <> 'log') OVER (PARTITION BY path) AS printed_process_id
+      FROM dumps);
+
+CREATE TEMP VIEW incidents AS
+-- Each incident, and the cause that its first story starts from.
+SELECT incident_id AS incident_id,  -- as in incident_dumps
+       taken_at AS taken_at,        -- the time of its first dump
+       root_id AS finding_id,       -- that cause; NULL if it has no error or warning
+       signature AS signature       -- the cause's signature
+FROM (SELECT incident_id, min(taken_at) AS taken_at
+      FROM incident_dumps JOIN dumps ON id = dump_id GROUP BY incident_id)
+LEFT JOIN (SELECT incident_id, root_id, min(position)
+           FROM stories
+           JOIN findings ON id = finding_id
+           JOIN incident_dumps USING (dump_id)
+           WHERE severity <> 'note'
+           GROUP BY incident_id) USING (incident_id)
+LEFT JOIN findings ON findings.id = root_id;

@@ -1,10 +1,10 @@
 -- Native processes: who can still run, who is exiting, and where a crash happened.
 
 CREATE TEMP VIEW native_stack_dumps AS
--- Dumps that show native stacks: cores, and backtraces, which have no memory behind them.
+-- Dumps that show native stacks: cores, captures, and backtraces, which have no memory behind them.
 SELECT id AS dump_id  -- the dump
 FROM dumps
-WHERE kind IN ('core', 'backtrace');
+WHERE kind IN ('core', 'capture', 'backtrace');
 
 CREATE TEMP VIEW backtrace_dumps AS
 -- Native stacks that were read as text.
@@ -158,7 +158,12 @@ SELECT site.dump_id AS dump_id,      -- the dump; `crashes` has the rest
        (SELECT function || source FROM stack_frames JOIN places USING (location_id)
         WHERE stack_id = native_stack_id AND depth = site.start + 1)
            AS caller,                -- the frame below that
-       format('%s %s', signal_name, iif(place.function GLOB '*0x*', '', place.function))
+       format('%s %s', signal_name, place.function)
+       -- Programs abort through one helper, so its caller tells one failure from another.
+       || iif(signal_name <> 'SIGABRT', '',
+              format(' < %s', (SELECT function FROM stack_frames JOIN places USING (location_id)
+                               WHERE stack_id = native_stack_id AND depth > site.depth AND NOT is_library
+                               ORDER BY depth)))
            AS signature,             -- for a finding
        cite(site.dump_id, signal_line) || coalesce(
            (SELECT group_concat(cite(site.dump_id, native_stack_line + line_offset,
@@ -182,7 +187,8 @@ SELECT site.dump_id AS dump_id,      -- the dump; `crashes` has the rest
         WHERE findings.dump_id = site.dump_id AND severity <> 'note'
           AND ((rule = 'exit-race' AND (confidence <> 'possible' OR signal_name <> 'SIGABRT'))
                OR rule = 'crash.secondary'
-               OR (rule = 'leaked-timers' AND failed_call NOT NULL)))
+               OR (rule = 'leaked-timers'
+                   AND (failed_call NOT NULL OR (confidence = 'proved' AND sender = 0 AND errno = 11)))))
            AS caused_by              -- a finding that explains it
 FROM (SELECT crash_sites.*, start > coalesce(capture_frames, 0) AS is_passed_on,
              crashes.fault_address NOT NULL

@@ -1,5 +1,11 @@
 -- Tables with no constraints that hide the real ones, for a rule's test to insert into.
 
+CREATE TEMP TABLE dumps AS SELECT * FROM main.dumps;
+CREATE TEMP TABLE runs AS SELECT * FROM main.runs;
+CREATE TEMP TABLE process_status AS SELECT * FROM main.process_status;
+CREATE TEMP TABLE kernel_threads AS SELECT * FROM main.kernel_threads;
+CREATE TEMP TABLE descriptors AS SELECT * FROM main.descriptors;
+CREATE TEMP TABLE limits AS SELECT * FROM main.limits;
 CREATE TEMP TABLE threads AS SELECT * FROM main.threads;
 CREATE TEMP TABLE frames AS SELECT * FROM main.frames;
 CREATE TEMP TABLE locks AS SELECT * FROM main.locks;

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "cli/active_rules.h"
 #include "cli/home.h"
-#include "cli/report.h"
+#include "cli/report/report.h"
 #include "cli/shell/shell.h"
 #include "schema/case.h"
 #include "schema/merge.h"

@@ -71,8 +71,8 @@ static const char *take_word(struct arena *arena, struct slice *text)
     return word;
 }
 
-struct error *command_run(struct shell *shell, const struct shell_command *command,
-                          struct slice operands)
+struct error *command_execute(struct shell *shell, const struct shell_command *command,
+                              struct slice operands)
 {
     struct arguments arguments = {.text = arena_copy(&shell->arena, operands)};
     while (operands.size > 0) {

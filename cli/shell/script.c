@@ -138,7 +138,7 @@ static void run_command(struct shell *shell, const struct script *script, struct
 
     allow_interrupts(shell, command && command->kind != OPERAND_PATH);
     struct error *error =
-        command ? command_run(shell, command, operands) : command_explain_unknown(name);
+        command ? command_execute(shell, command, operands) : command_explain_unknown(name);
     error = error ? error : db_take_error(shell->db);
     if (error && !error->excerpt && script->path) {
         error = error_at(error, (struct written_text){script->path, copy, script->line_count},

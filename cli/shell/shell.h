@@ -114,8 +114,8 @@ extern const struct shell_command shell_commands[];
 
 /* By its name, or by a start of it that no other has. */
 const struct shell_command *command_named(struct slice name);
-MUST_CHECK struct error *command_run(struct shell *shell, const struct shell_command *command,
-                                     struct slice operands);
+MUST_CHECK struct error *command_execute(struct shell *shell, const struct shell_command *command,
+                                         struct slice operands);
 MUST_CHECK struct error *command_explain_unknown(struct slice name);
 
 /* settings.c */

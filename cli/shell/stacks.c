@@ -1,66 +1,10 @@
 /* .stacks, and the stacks that other commands show. */
 #include "cli/shell/shell.h"
+#include "cli/stack_lines.h"
 
 enum {
-    MERGED_FRAMES = 30,
-    MAX_PERIOD = 16,
-    MIN_FOLDED_FRAMES = 6,
+    MERGED_FRAMES = 30
 };
-
-struct repeat {
-    size_t period;
-    size_t times; /* after the first */
-};
-
-static struct repeat find_repeat(const id_list *frames, size_t start)
-{
-    for (size_t period = 1; period <= MAX_PERIOD; period++) {
-        size_t end = start + period;
-        while (end < frames->count && frames->items[end] == frames->items[end - period])
-            end++;
-        size_t times = (end - start - period) / period;
-        if (times * period >= MIN_FOLDED_FRAMES && times >= 2)
-            return (struct repeat){period, times};
-    }
-    return (struct repeat){1, 0};
-}
-
-static void add_frame(struct shell *shell, size_t depth, int64_t location_id)
-{
-    CLEANUP(query_close)
-    struct query place =
-        query_open(shell->db, "SELECT function || source FROM places WHERE location_id = ?",
-                   VALUES(as_int(location_id)));
-    if (query_next(&place))
-        terminal_add_line(&shell->out, "  #%-3zu %s", depth, query_text(&place, 0));
-}
-
-static void add_stack(struct shell *shell, int64_t stack_id, size_t limit)
-{
-    CLEANUP(arena_release) struct arena arena = {0};
-    id_list frames = {0};
-    CLEANUP(query_close)
-    struct query rows = query_open(
-        shell->db, "SELECT location_id FROM stack_frames WHERE stack_id = ? ORDER BY depth",
-        VALUES(as_int(stack_id)));
-    while (query_next(&rows))
-        VECTOR_ADD(&arena, frames, query_int(&rows, 0));
-
-    size_t depth = (size_t)db_run(shell->db, "SELECT capture_frames FROM stacks WHERE id = ?",
-                                  VALUES(as_int(stack_id)));
-    for (size_t lines = 0; depth < frames.count && lines < limit;) {
-        struct repeat repeat = find_repeat(&frames, depth);
-        for (size_t i = 0; i < repeat.period; i++, depth++, lines++)
-            add_frame(shell, depth, frames.items[depth]);
-        if (repeat.times > 0) {
-            terminal_add_line(&shell->out, "  ... the last %zu, %zu more times", repeat.period,
-                              repeat.times);
-        }
-        depth += repeat.times * repeat.period;
-    }
-    if (depth < frames.count)
-        terminal_add_line(&shell->out, "  ... and %zu more", frames.count - depth);
-}
 
 void stacks_add(struct shell *shell, int64_t thread_id, bool wants_both, size_t limit)
 {
@@ -72,11 +16,11 @@ void stacks_add(struct shell *shell, int64_t thread_id, bool wants_both, size_t 
         return;
     bool has_java = !query_is_null(&thread, 0);
     if (has_java)
-        add_stack(shell, query_int(&thread, 0), limit);
+        stack_add_lines(&shell->out, shell->db, query_int(&thread, 0), limit);
     if (query_is_null(&thread, 1) || (has_java && !wants_both))
         return;
     buffer_add(&shell->out, has_java ? "  native:\n" : "");
-    add_stack(shell, query_int(&thread, 1), limit);
+    stack_add_lines(&shell->out, shell->db, query_int(&thread, 1), limit);
 }
 
 struct error *run_stacks(struct shell *shell, const struct arguments *arguments)

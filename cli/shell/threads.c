@@ -125,7 +125,8 @@ static void add_thread(struct shell *shell, int64_t id)
     thread_add_headline(shell, id);
     shell_add_lines(
         shell, 2,
-        "SELECT format('dump %d, %s', dump_id, path) || iif(kind = 'core', '', coalesce(':' || "
+        "SELECT format('dump %d, %s', dump_id, path) || iif(dump_id IN native_dumps, '', "
+        "coalesce(':' || "
         "input_line, ''))"
         "  || coalesce(', state ' || state, '') || coalesce(', native id ' || native_id, '')"
         "  || coalesce(', CPU ' || format_duration(cpu_seconds), '') || coalesce(', in ' || "

@@ -116,7 +116,7 @@ static struct lock *lock_for(struct decoder *decoder, const struct sleeper *slee
         sleeper->is_readable
             ? arena_format(&dump->arena, "the word at 0x%" PRIX64 " is %" PRIu32 "%s",
                            sleeper->address, sleeper->word, ownership)
-            : arena_format(&dump->arena, "the word at 0x%" PRIX64 " is not in the core",
+            : arena_format(&dump->arena, "the word at 0x%" PRIX64 " is not in the dump",
                            sleeper->address);
     lock->input_line =
         dump_add_record(dump, memory_offset_in_core(process, sleeper->address), text, NULL);
@@ -223,6 +223,7 @@ void futex_record(struct process *process, struct dump *dump)
     dump->locks_complete = dump->threads_complete;
     VECTOR_FOR_EACH (thread, process->threads) {
         struct sleeper sleeper;
+        dump->locks_complete &= thread->registers.known != 0;
         if (!find_sleeper(process, thread, &sleeper))
             continue;
         recover_priority_mutex(&decoder, thread, &sleeper);

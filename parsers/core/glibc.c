@@ -101,7 +101,7 @@ void glibc_record_threads(struct process *process)
     VECTOR_FOR_EACH (thread, process->threads) {
         uint64_t pointer = (uint64_t)thread->thread_pointer.value;
         uint64_t value;
-        if (!may_differ)
+        if (!may_differ && process->writer != WRITER_CAPTURE)
             thread->inner_id = known_integer(thread->id);
         else if (id_distance.known &&
                  memory_read(process, pointer + (uint64_t)id_distance.value, 4, &value))

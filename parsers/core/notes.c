@@ -9,6 +9,7 @@ enum {
     INFO_FLAGS = 8,
     INFO_PROCESS_ID = 24,
     INFO_PARENT_ID = 28,
+    INFO_GROUP_ID = 32,
     INFO_NAME = 40,
     INFO_NAME_SIZE = 16,
     INFO_ARGUMENTS_SIZE = 80,
@@ -80,6 +81,7 @@ static void read_process_info(struct process *process, struct slice note)
         return;
     process->id = known_integer(int_at(process, note, INFO_PROCESS_ID, 4));
     process->parent_id = known_integer(int_at(process, note, INFO_PARENT_ID, 4));
+    process->group_id = known_integer(int_at(process, note, INFO_GROUP_ID, 4));
 
     /* An emulator leaves the flags empty. */
     struct cursor field = field_at(process, note, INFO_FLAGS);

@@ -1,4 +1,4 @@
-/* The process in a core: what the files of the core parser share. */
+/* A stopped process, from a core or a capture: what the files of the core parser share. */
 #pragma once
 
 #include "parsers/bundle.h"
@@ -19,6 +19,7 @@ enum writer {
     WRITER_KERNEL,
     WRITER_DEBUGGER,
     WRITER_EMULATOR,
+    WRITER_CAPTURE,
 };
 
 struct signal_record {
@@ -43,6 +44,7 @@ struct process_thread {
     uint64_t offset; /* of its note in the core */
 
     struct system_call call;
+    bool is_call_given; /* by /proc, and so not to be read from the registers */
     const char *call_name;
     struct thread *row;
 };
@@ -65,6 +67,7 @@ struct process {
     enum writer writer;
     struct integer id;
     struct integer parent_id;
+    struct integer group_id;
     struct integer is_forked; /* and has not called exec() since */
     struct slice name;
     struct slice arguments;
@@ -72,6 +75,7 @@ struct process {
     VECTOR(struct process_thread) threads;
     VECTOR(struct file_mapping) file_mappings; /* by address */
     bool has_all_notes;
+    bool was_running; /* some thread of it, while it was read */
     uint64_t bad_note_offset;
 
     VECTOR(struct module *) modules;    /* by address */
@@ -138,7 +142,11 @@ struct elf_file *bundled_open(struct process *process, const struct bundled_file
 void bundled_find_debug_files(struct process *process, struct module *module,
                               const struct file_search *search);
 
-/* The rest fill in the dump, in this order. */
+/* record.c. The second adds the threads and all that follows from them. `examine` may be NULL. */
+void record_modules(const struct process *process, struct dump *dump);
+void record_state(struct process *process, image_examiner *examine, struct dump *dump);
+
+/* The steps of record_state(), in their order. */
 void system_calls_record(struct process *process, struct dump *dump);
 void glibc_record_threads(struct process *process);
 void unwind_record(struct process *process, struct dump *dump);

@@ -222,7 +222,8 @@ void signals_record(struct process *process, struct dump *dump)
 {
     const struct process_thread *thread = &process->threads.items[0];
     int signal = thread->signal.number;
-    bool is_requested = process->writer == WRITER_DEBUGGER && !is_fatal(process, signal);
+    bool was_stopped = process->writer == WRITER_DEBUGGER || process->writer == WRITER_CAPTURE;
+    bool is_requested = was_stopped && !is_fatal(process, signal);
     dump->event = is_requested ? "request" : "signal";
     dump->event_detail = is_requested ? NULL : signal_name(dump, signal);
     if (is_fatal(process, signal))

@@ -20,23 +20,35 @@ static const struct known_call {
     {"clock_nanosleep", {230, 115, 248}},
     {"connect", {42, 203, 328}},
     {"epoll_pwait", {281, 22, 303}},
+    {"epoll_pwait2", {441, 441, 441}},
     {"epoll_wait", {232, ABSENT, 238}},
+    {"fcntl", {72, 25, 55}},
+    {"flock", {73, 32, 143}},
+    {"fsync", {74, 82, 118}},
     {"futex", {202, 98, 221}},
     {"nanosleep", {35, 101, 162}},
+    {"openat", {257, 56, 286}},
     {"pause", {34, ABSENT, 29}},
     {"poll", {7, ABSENT, 167}},
     {"ppoll", {271, 73, 281}},
     {"pselect6", {270, 72, 280}},
     {"read", {0, 63, 3}},
+    {"readv", {19, 65, 145}},
     {"recvfrom", {45, 207, 337}},
     {"recvmsg", {47, 212, 342}},
     {"restart_syscall", {219, 128, 0}},
     {"rt_sigsuspend", {130, 133, 178}},
     {"rt_sigtimedwait", {128, 137, 176}},
     {"select", {23, ABSENT, 142}},
+    {"semop", {65, 193, ABSENT}},
+    {"semtimedop", {220, 192, 392}},
+    {"sendmsg", {46, 211, 341}},
+    {"sendto", {44, 206, 335}},
+    {"vfork", {58, ABSENT, 189}},
     {"wait4", {61, 260, 114}},
     {"waitid", {247, 95, 272}},
     {"write", {1, 64, 4}},
+    {"writev", {20, 66, 146}},
     {"clock_gettime", {228, 113, 246}, true},
     {"exit", {60, 93, 1}, true},
     {"exit_group", {231, 94, 234}, true},
@@ -111,11 +123,33 @@ static enum call_phase settle_phase(const struct process *process, const struct 
     return process->writer == WRITER_EMULATOR ? CALL_ASLEEP : CALL_RETURNED;
 }
 
+/* After an earlier stop, a sleep goes on as restart_syscall. Its wrapper still has the old name. */
+static void name_resumed_call(struct process *process, struct process_thread *thread)
+{
+    uint64_t pc = thread->registers.values[process->architecture->pc];
+    const char *wrapper = memory_symbol_at(process, &process->arena, pc);
+    for (size_t i = 0; wrapper && i < COUNT_OF(known_calls); i++) {
+        const struct known_call *known = &known_calls[i];
+        int number = known->numbers[process->architecture->numbering];
+        bool can_resume = strstr(known->name, "nanosleep") || strcmp(known->name, "poll") == 0;
+        if (can_resume && number != ABSENT && strstr(wrapper, known->name)) {
+            thread->call.number = (uint64_t)number;
+            return;
+        }
+    }
+}
+
 void system_calls_record(struct process *process, struct dump *dump)
 {
     VECTOR_FOR_EACH (thread, process->threads) {
         struct system_call *call = &thread->call;
-        *call = process->architecture->find_system_call(process, &thread->registers);
+        if (!thread->is_call_given)
+            *call = process->architecture->find_system_call(process, &thread->registers);
+        const char *name =
+            call->phase == CALL_ASLEEP ? system_call_name(process, call->number) : NULL;
+        if (name && strcmp(name, "restart_syscall") == 0)
+            name_resumed_call(process, thread);
+
         const struct known_call *known =
             call->phase == CALL_NONE ? NULL : find_call(process, call->number);
         call->phase = settle_phase(process, call, known);

@@ -161,7 +161,11 @@ static bool walk_stack(struct unwinder *unwinder, const struct process_thread *t
     size_t limit =
         unwinder->frames_left < MAX_STACK_FRAMES ? unwinder->frames_left : MAX_STACK_FRAMES;
 
-    for (unwinder->stack.count = 0; unwinder->stack.count < limit;) {
+    unwinder->stack.count = 0;
+    if (!register_is_known(&registers, process->architecture->pc))
+        return true;
+
+    while (unwinder->stack.count < limit) {
         const struct site *site = site_at(unwinder, address);
         for (size_t i = 0; i < site->locations->count; i++)
             VECTOR_ADD(&process->arena, unwinder->stack, &site->locations->locations[i]);

@@ -1,6 +1,6 @@
 /* The JSON report. Scripts rely on its fields: add to them, and never rename or remove one. */
 #include "cli/json.h"
-#include "cli/report.h"
+#include "cli/report/report.h"
 
 enum {
     TOP_INDENT = 2,
@@ -59,7 +59,8 @@ static void add_findings(struct report *report)
     CLEANUP(query_close)
     struct query rows =
         query_open(report->db,
-                   "SELECT id, rule, severity, confidence, message, caused_by, advice, signature"
+                   "SELECT id, rule, severity, confidence, message, caused_by, advice, signature,"
+                   "       known_as"
                    " FROM stories JOIN findings ON id = finding_id ORDER BY position",
                    NO_VALUES);
 
@@ -93,6 +94,10 @@ void report_as_json(struct report *report)
              NO_VALUES);
     add_list(report, "unchecked", TOP_INDENT,
              "SELECT dump_id, bytes, reason FROM unchecked ORDER BY dump_id", NO_VALUES);
+    add_list(report, "runs", TOP_INDENT,
+             "SELECT dump_id, program, outcome, seconds, exit_status, signal_name FROM runs"
+             " ORDER BY dump_id",
+             NO_VALUES);
     add_list(report, "unread", TOP_INDENT, "SELECT message FROM unread_inputs", NO_VALUES);
     buffer_add(report->out, "\n}\n");
 }

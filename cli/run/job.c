@@ -1,0 +1,189 @@
+#include "cli/run/job.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+enum {
+    /* A traced command can keep us busy for ever, and the clock must still be looked at. */
+    MAX_EVENTS_AT_ONCE = 1000,
+    OUTPUT_PATIENCE_MS = 2000,
+};
+
+static const double scan_seconds = 0.02;
+static const double kill_patience_seconds = 10;
+
+static struct error *take_signals(struct job *job)
+{
+    static const int taken[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                SIGUSR2, SIGALRM, SIGCHLD, SIGPIPE};
+
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        sigaddset(&signals, taken[i]);
+    /* If SIGCHLD were ignored, the command's status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &job->child_action_before);
+    sigprocmask(SIG_BLOCK, &signals, &job->mask_before);
+    job->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    return job->signals < 0 ? error_from_errno("cannot watch for signals") : NULL;
+}
+
+static _Noreturn void become_command(const struct job *job, char *const *arguments, const int *gate)
+{
+    char nothing;
+    close(gate[1]);
+    TEMP_FAILURE_RETRY(read(gate[0], &nothing, 1));
+
+    if (job->options.watches_output)
+        relay_redirect(&job->relay);
+    sigaction(SIGCHLD, &job->child_action_before, NULL);
+    sigprocmask(SIG_SETMASK, &job->mask_before, NULL);
+    execvp(arguments[0], arguments);
+    int status = errno == ENOENT ? STATUS_NO_SUCH_COMMAND : STATUS_CANNOT_RUN;
+    terminal_complain(error_from_errno("cannot run '%s'", arguments[0]));
+    _exit(status);
+}
+
+/* It waits at a gate, so that it is traced from its first instruction. */
+static struct error *start_command(struct job *job, char *const *arguments)
+{
+    int gate[2];
+    if (pipe2(gate, O_CLOEXEC) != 0 || (job->command = fork()) < 0)
+        return error_from_errno("cannot start '%s'", arguments[0]);
+    if (job->command == 0)
+        become_command(job, arguments, gate);
+
+    struct error *refusal = job->options.catcher ? catcher_attach(job->command) : NULL;
+    if (refusal)
+        terminal_complain(error_remark(refusal, "it runs without --catch-signals"));
+    close(gate[0]);
+    close(gate[1]);
+    job->started_at = clock_seconds();
+    return NULL;
+}
+
+static bool has_children(void)
+{
+    siginfo_t unused;
+    return waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+struct error *job_start(struct job *job, char *const *arguments, struct job_options options)
+{
+    *job = (struct job){options, .signals = -1};
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
+        return error_from_errno("cannot adopt the command's orphans");
+    TRY(take_signals(job));
+    if (options.watches_output)
+        TRY(relay_start(&job->relay));
+
+    /* The relay is one. So is what a shell started before it became us, as for "> >(tee log)". */
+    if (has_children())
+        job->strangers = tree_descendants(&job->arena, getpid(), (process_names){0});
+    TRY(start_command(job, arguments));
+    if (options.watches_output)
+        relay_close_streams(&job->relay);
+    return NULL;
+}
+
+static void forward_signals(struct job *job)
+{
+    struct signalfd_siginfo signal;
+    while (read(job->signals, &signal, sizeof(signal)) == sizeof(signal)) {
+        int number = (int)signal.ssi_signo;
+        if (number == SIGCHLD || number == SIGPIPE)
+            continue;
+        job->was_told_to_end |= number == SIGINT || number == SIGTERM;
+
+        /* What is typed at the terminal has reached the whole group already. */
+        bool was_typed = signal.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+        if (!was_typed && !job->has_ended)
+            kill(job->command, number);
+    }
+}
+
+static void serve_children(struct job *job)
+{
+    int count = 0;
+    int status;
+    for (pid_t id; count < MAX_EVENTS_AT_ONCE && (id = waitpid(-1, &status, WNOHANG | __WALL)) > 0;
+         count++) {
+        if (job->options.catcher)
+            catcher_serve(job->options.catcher, id, status);
+        if (id == job->command && !job->has_ended && !WIFSTOPPED(status)) {
+            job->has_ended = true;
+            job->status = status;
+        }
+    }
+    job->has_backlog = count == MAX_EVENTS_AT_ONCE;
+}
+
+void job_serve(struct job *job, double seconds)
+{
+    struct timespec span = clock_span(job->has_backlog || seconds < 0 ? 0 : seconds);
+    ppoll(&(struct pollfd){job->signals, POLLIN}, 1, &span, NULL);
+    forward_signals(job);
+    serve_children(job);
+}
+
+process_names job_list_processes(const struct job *job, struct arena *arena)
+{
+    return tree_descendants(arena, getpid(), job->strangers);
+}
+
+/* Parents come first, so that none starts another child. Returns how many there were. */
+static size_t signal_tree(const struct job *job, int signal)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    process_names processes = job_list_processes(job, &arena);
+    VECTOR_FOR_EACH (process, processes) {
+        if (signal)
+            process_name_signal(*process, signal);
+    }
+    return processes.count;
+}
+
+static size_t await_empty_tree(struct job *job, int signal, double seconds)
+{
+    double deadline = clock_seconds() + seconds;
+    size_t count;
+    while ((count = signal_tree(job, signal)) > 0 && clock_seconds() < deadline) {
+        for (double until = clock_seconds() + scan_seconds; clock_seconds() < until;)
+            job_serve(job, until - clock_seconds());
+    }
+    return count;
+}
+
+size_t job_end_tree(struct job *job, double grace_seconds)
+{
+    if (job->options.catcher)
+        job->options.catcher->is_muted = true;
+    signal_tree(job, SIGTERM);
+    signal_tree(job, SIGCONT);
+    size_t count = await_empty_tree(job, 0, grace_seconds);
+    if (count > 0)
+        count = await_empty_tree(job, SIGKILL, kill_patience_seconds);
+    job_serve(job, 0);
+    return count;
+}
+
+void job_finish(struct job *job, bool is_patient)
+{
+    if (job->signals >= 0) {
+        forward_signals(job);
+        descriptor_close(&job->signals);
+        sigprocmask(SIG_SETMASK, &job->mask_before, NULL);
+    }
+    if (job->relay.clock)
+        relay_finish(&job->relay, is_patient ? -1 : OUTPUT_PATIENCE_MS);
+    arena_release(&job->arena);
+}

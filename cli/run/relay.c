@@ -1,0 +1,206 @@
+#include "cli/run/relay.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+enum {
+    STREAM_COUNT = 2,
+    BLOCK_SIZE = 64 * 1024,
+    MAX_BACKLOG = 1 << 20, /* the most that a pipe can hold */
+};
+
+struct relay_clock {
+    atomic_llong last_output; /* in milliseconds */
+    atomic_bool is_writing;
+};
+
+struct channel {
+    int source; /* -1 once it has ended */
+    int target;
+    bool is_terminal;
+};
+
+static void note_output(struct relay_clock *clock)
+{
+    clock->last_output = (long long)(clock_seconds() * 1000);
+}
+
+static void copy_window_size(const struct channel *channel)
+{
+    struct winsize size;
+    if (channel->is_terminal && ioctl(channel->target, TIOCGWINSZ, &size) == 0)
+        ioctl(channel->source, TIOCSWINSZ, &size);
+}
+
+static bool open_terminal(struct channel *channel, int *stream)
+{
+    struct termios modes;
+    if (tcgetattr(channel->target, &modes) != 0)
+        return false;
+    channel->source = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (channel->source >= 0 && grantpt(channel->source) == 0 && unlockpt(channel->source) == 0)
+        *stream = open(ptsname(channel->source), O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (*stream < 0) {
+        descriptor_close(&channel->source);
+        return false;
+    }
+
+    /* The real terminal will turn line feeds into new lines, and once is enough. */
+    modes.c_oflag &= ~(tcflag_t)OPOST;
+    tcsetattr(*stream, TCSANOW, &modes);
+    channel->is_terminal = true;
+    copy_window_size(channel);
+    return true;
+}
+
+static bool open_channel(struct channel *channel, int *stream)
+{
+    if (!open_terminal(channel, stream)) {
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            return false;
+        channel->source = ends[0];
+        *stream = ends[1];
+    }
+    return fcntl(channel->source, F_SETFL, O_NONBLOCK) == 0;
+}
+
+static bool write_patiently(int target, struct slice bytes)
+{
+    while (bytes.size > 0) {
+        ssize_t size = write(target, bytes.data, bytes.size);
+        if (size < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){target, POLLOUT}, 1, -1);
+        else if (size < 0 && errno != EINTR)
+            return false;
+        else if (size > 0)
+            bytes = slice_from(bytes, (size_t)size);
+    }
+    return true;
+}
+
+/* Returns how much there was. If the reader has gone, so do we, and the command finds that out. */
+static size_t pass_on(struct channel *channel, struct relay_clock *clock)
+{
+    char block[BLOCK_SIZE];
+    ssize_t size = channel->source < 0 ? 0 : read(channel->source, block, sizeof(block));
+    if (size < 0 && (errno == EAGAIN || errno == EINTR))
+        return 0;
+
+    bool is_open = size > 0;
+    if (is_open) {
+        clock->is_writing = true;
+        is_open = write_patiently(channel->target, (struct slice){block, (size_t)size});
+        note_output(clock);
+        clock->is_writing = false;
+        copy_window_size(channel);
+    }
+    if (!is_open)
+        descriptor_close(&channel->source);
+    return is_open ? (size_t)size : 0;
+}
+
+static void pass_on_backlog(struct channel *channel, struct relay_clock *clock)
+{
+    for (size_t total = 0, size = 1; size > 0 && total <= MAX_BACKLOG; total += size)
+        size = pass_on(channel, clock);
+}
+
+/* The end of the control socket asks for the backlog, and closing ours says that it is through. */
+static _Noreturn void run_relay(struct channel *channels, int control, struct relay_clock *clock)
+{
+    close(STDIN_FILENO);
+    while (channels[0].source >= 0 || channels[1].source >= 0) {
+        struct pollfd events[] = {
+            {channels[0].source, POLLIN}, {channels[1].source, POLLIN}, {control, POLLIN}};
+        poll(events, COUNT_OF(events), -1);
+        for (size_t i = 0; i < STREAM_COUNT; i++) {
+            if (events[STREAM_COUNT].revents)
+                pass_on_backlog(&channels[i], clock);
+            else if (events[i].revents)
+                pass_on(&channels[i], clock);
+        }
+        if (events[STREAM_COUNT].revents)
+            descriptor_close(&control);
+    }
+    _exit(0);
+}
+
+/* Streams that lead to one place share a channel, which keeps their lines in order. */
+static bool open_channels(struct relay *relay, struct channel *channels)
+{
+    struct stat output, errors;
+    bool has_output = fstat(STDOUT_FILENO, &output) == 0;
+    bool has_errors = fstat(STDERR_FILENO, &errors) == 0;
+    if (has_output && !open_channel(&channels[0], &relay->streams[0]))
+        return false;
+    if (has_output && has_errors && file_is_same(&output, &errors)) {
+        relay->streams[1] = fcntl(relay->streams[0], F_DUPFD_CLOEXEC, 0);
+        return relay->streams[1] >= 0;
+    }
+    return !has_errors || open_channel(&channels[1], &relay->streams[1]);
+}
+
+struct error *relay_start(struct relay *relay)
+{
+    *relay = (struct relay){.streams = {-1, -1}, .control = -1};
+    struct channel channels[] = {{-1, STDOUT_FILENO}, {-1, STDERR_FILENO}};
+    int control[2];
+    struct relay_clock *clock =
+        mmap(NULL, sizeof(*clock), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (clock == MAP_FAILED || !open_channels(relay, channels) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) != 0 ||
+        (relay->process = fork()) < 0)
+        return error_from_errno("cannot watch the output");
+
+    if (relay->process == 0) {
+        close(control[0]);
+        relay_close_streams(relay);
+        run_relay(channels, control[1], clock);
+    }
+    close(control[1]);
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        descriptor_close(&channels[i].source);
+    relay->control = control[0];
+    relay->clock = clock;
+    note_output(clock);
+    return NULL;
+}
+
+void relay_redirect(const struct relay *relay)
+{
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (relay->streams[i] >= 0)
+            dup2(relay->streams[i], STDOUT_FILENO + i);
+    }
+}
+
+void relay_close_streams(struct relay *relay)
+{
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        descriptor_close(&relay->streams[i]);
+}
+
+double relay_last_output(const struct relay *relay)
+{
+    return relay->clock->is_writing ? clock_seconds() : (double)relay->clock->last_output / 1000;
+}
+
+void relay_finish(struct relay *relay, int patience)
+{
+    shutdown(relay->control, SHUT_WR);
+    TEMP_FAILURE_RETRY(poll(&(struct pollfd){relay->control, POLLIN}, 1, patience));
+    descriptor_close(&relay->control);
+    munmap(relay->clock, sizeof(*relay->clock));
+    relay->clock = NULL;
+}

@@ -1,0 +1,98 @@
+#include "parsers/live/tree.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "parsers/procfs/status.h"
+
+bool process_name_find(pid_t id, struct process_name *name)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    struct proc_status status =
+        proc_status_parse(proc_read(&arena, (struct task){id, id}, "status"));
+    pid_t process = (pid_t)status.process_id.value;
+    struct proc_stat stat;
+    if (!status.process_id.known || !proc_read_stat(&arena, (struct task){process, process}, &stat))
+        return false;
+    *name = (struct process_name){process, stat.start_ticks};
+    return true;
+}
+
+static bool is_same_process(struct process_name a, struct process_name b)
+{
+    return a.id == b.id && a.start_ticks == b.start_ticks;
+}
+
+bool process_name_is_in_use(struct process_name name)
+{
+    struct process_name found;
+    return process_name_find(name.id, &found) && is_same_process(found, name);
+}
+
+/* The descriptor pins the process between the check and the signal. Linux has it from 5.3 on. */
+bool process_name_signal(struct process_name name, int signal)
+{
+    CLEANUP(descriptor_close) int pinned = (int)syscall(SYS_pidfd_open, name.id, 0);
+    if (!process_name_is_in_use(name))
+        return false;
+    if (pinned >= 0 && syscall(SYS_pidfd_send_signal, pinned, signal, NULL, 0) == 0)
+        return true;
+    return (pinned < 0 || errno != ESRCH) && kill(name.id, signal) == 0;
+}
+
+/* A main thread that has ended is a zombie while the other threads run on. */
+static bool is_alive(struct arena *arena, pid_t id, const struct proc_stat *stat)
+{
+    return !proc_stat_has_ended(stat) || proc_list_threads(arena, id).count > 1;
+}
+
+/* Not every kernel lists a process's children, so each process is asked for its parent. */
+static struct map index_by_parent(struct arena *arena)
+{
+    struct map children = {0};
+    pid_list all = {0};
+    proc_list_numbers(arena, "/proc", &all);
+    VECTOR_FOR_EACH (id, all) {
+        struct proc_stat stat;
+        if (!proc_read_stat(arena, (struct task){*id, *id}, &stat) || !is_alive(arena, *id, &stat))
+            continue;
+        process_names *siblings = map_get(&children, (uint64_t)stat.parent);
+        if (!siblings) {
+            siblings = ARENA_NEW(arena, process_names);
+            map_put(&children, arena, (uint64_t)stat.parent, siblings);
+        }
+        VECTOR_ADD(arena, *siblings, (struct process_name){*id, stat.start_ticks});
+    }
+    return children;
+}
+
+bool process_names_have(process_names names, struct process_name name)
+{
+    VECTOR_FOR_EACH (other, names) {
+        if (is_same_process(*other, name))
+            return true;
+    }
+    return false;
+}
+
+process_names tree_descendants(struct arena *arena, pid_t root, process_names left_out)
+{
+    CLEANUP(arena_release) struct arena scratch = {0};
+    struct map children = index_by_parent(&scratch);
+    process_names found = {0};
+    for (size_t done = 0; done <= found.count; done++) {
+        pid_t parent = done == 0 ? root : found.items[done - 1].id;
+        const process_names *siblings = map_get(&children, (uint64_t)parent);
+        for (size_t i = 0; siblings && i < siblings->count; i++) {
+            /* Pids that change hands during the scan could close a circle. */
+            struct process_name child = siblings->items[i];
+            if (child.id != root && !process_names_have(left_out, child))
+                VECTOR_ADD(arena, found, child);
+        }
+    }
+    return found;
+}

@@ -1,0 +1,23 @@
+/* Processes and their descendants. */
+#pragma once
+
+#include "parsers/live/proc.h"
+
+/* A pid is used again once its process has ended; with the time of its start, it is unique. */
+struct process_name {
+    pid_t id;
+    int64_t start_ticks;
+};
+
+typedef VECTOR(struct process_name) process_names;
+
+/* False if there is no such process. The id of a thread gives its process. */
+bool process_name_find(pid_t id, struct process_name *name);
+bool process_name_is_in_use(struct process_name name);
+bool process_names_have(process_names names, struct process_name name);
+
+/* Sends nothing if the pid has passed to another process. */
+bool process_name_signal(struct process_name name, int signal);
+
+/* Parents before children, less those in `left_out` with all below them, and less zombies. */
+process_names tree_descendants(struct arena *arena, pid_t root, process_names left_out);
