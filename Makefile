@@ -12,9 +12,10 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 # A directory of real dumps for `test` and `bench`; docs/testing.md has its layout.
 CORPUS ?= $(wildcard ../shared/corpus)
-# Where `setup` puts conda-forge's builds of ADIOS.
+# Where `setup` puts conda-forge's builds of ADIOS and actionlint.
 ADIOS1 ?= $(BUILD)/peers/adios1
 ADIOS2 ?= $(BUILD)/peers/adios2
+ACTIONLINT ?= $(BUILD)/peers/actionlint
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
            -Wmissing-prototypes -Wwrite-strings -Wundef -Wvla -Wno-missing-field-initializers
@@ -28,7 +29,8 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c) tests/instructions/dice.c
 INSTRUCTION_SOURCES := $(wildcard tests/instructions/*.c)
 TEST_SOURCES := $(sort $(UNIT_SOURCES) $(INSTRUCTION_SOURCES))
 RUNNER_SOURCES := $(wildcard tests/instructions/runner/*.c)
-SCENARIOS := $(wildcard tests/cores/programs/*.c tests/cores/programs/*.cc)
+SCENARIOS := $(wildcard tests/cores/programs/*.c tests/cores/programs/*.cc tests/live/programs/*.c \
+                        bench/*.c)
 BP_WRITERS := $(wildcard tests/bp/programs/*)
 HEADERS := $(wildcard */*.h */*/*.h */*/*/*.h)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
@@ -59,7 +61,8 @@ CROSS_COMPILERS = $(patsubst %,gcc-%-linux-gnu,aarch64 powerpc64 powerpc64le ris
                   $(patsubst %,libc6-dev-%-cross,arm64 ppc64 ppc64el riscv64)
 PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd libadios-bin strace tmux \
                 g++ clang gdb dwz libc6-dbg libdebuginfod1 default-jdk-headless coz-profiler qemu-user \
-                zip bzip2 lz4 libhikaricp-java elfutils gfortran lldb $(CROSS_COMPILERS)
+                zip bzip2 lz4 libhikaricp-java elfutils gfortran lldb procps chromium cmark-gfm \
+                libxml2-utils python3-yaml libcurl4 $(CROSS_COMPILERS)
 PACKAGES_lint = libcmocka-dev libadios-dev g++ clang-format clang-tidy shellcheck flake8 mypy \
                 $(CROSS_COMPILERS)
 PACKAGES_bench = g++ python3 python3-drgn gdb libc6-dbg
@@ -106,6 +109,7 @@ setup:
 	scripts/install-packages.sh $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
 ifneq ($(filter test lint,$(MAKECMDGOALS)),)
 	scripts/install-peer.sh $(ADIOS2) 'adios2=2.12.*=mpi_mpich*'
+	scripts/install-peer.sh $(ACTIONLINT) actionlint
 endif
 ifneq ($(filter bench,$(MAKECMDGOALS)),)
 	scripts/install-peer.sh $(ADIOS1) 'adios=1.13.*=nompi*'
@@ -135,7 +139,7 @@ test: test-programs runners $(BUILD)/cores/complete $(BUILD)/java/complete $(BUI
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' test-programs
 	@CORPUS='$(CORPUS)' CORES='$(abspath $(BUILD)/cores)' BP_SAMPLES='$(abspath $(BUILD)/bp)' \
 	    ADIOS2='$(abspath $(ADIOS2))' RUNNERS='$(abspath $(BUILD)/runners)' \
-	    JAVA_DUMPS='$(abspath $(BUILD)/java)' \
+	    JAVA_DUMPS='$(abspath $(BUILD)/java)' ACTIONLINT='$(abspath $(ACTIONLINT))' \
 	    tests/run.sh $(BUILD) $(BUILD)/sanitized
 
 lint: | $(SETUP)
@@ -160,6 +164,7 @@ bench: $(BUILD)/triage
 	python3 -B bench/javacore.py $< $(if $(CORPUS),$(CORPUS)/java/liberty-series) || status=1; \
 	python3 -B bench/text.py $< || status=1; \
 	python3 -B bench/core.py $< || status=1; \
+	python3 -B bench/capture.py $< || status=1; \
 	python3 -B bench/loops.py $< || status=1; \
 	python3 -B bench/bp.py $< $(ADIOS1)/bin/bprecover $(LARGE_BP) || status=1; \
 	exit $$status

@@ -95,6 +95,26 @@ static const struct unread_kind {
     {4, "\x0f\xee\xdd\xb2", "an AIX core dump; only Linux cores are read", true},
 };
 
+/* Our reports quote dumps, and would pass for fragments of them. */
+bool formats_is_own_report(struct slice head)
+{
+    static const struct {
+        const char *start;
+        const char *mark;
+    } reports[] = {
+        {"{\n  \"format\": 1,\n", ""},
+        {"### triage: ", ""},
+        {"<!DOCTYPE html>", "\n<title>triage: "},
+        {"<?xml ", "<testsuite name=\"triage\" "},
+    };
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        if (slice_starts_with(head, reports[i].start) &&
+            (!*reports[i].mark || slice_contains(head, reports[i].mark)))
+            return true;
+    }
+    return false;
+}
+
 static const struct format *find_format(struct slice head)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
@@ -168,6 +188,9 @@ struct error *formats_read(const struct input_reader *reader, struct source *sou
     }
     if (options->format)
         return refuse_other_format(options);
+
+    if (formats_is_own_report(head))
+        return error_unrecognised("is a report of triage; give the evidence, or a saved case");
 
     const struct unread_kind *kind = find_unread_kind(head);
     if (!kind)

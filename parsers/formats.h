@@ -19,6 +19,7 @@ bool formats_allow(const struct input_options *options, const char *name);
 
 /* Whether a file that starts so is of a binary kind that we know, whether or not we read it. */
 bool formats_recognise(struct slice head);
+bool formats_is_own_report(struct slice head);
 
 /*
  * Reads a file that is not packed. `is_named` is true if the user named this very file, and then

@@ -295,6 +295,8 @@ bool input_may_be_evidence(const char *path)
     CLEANUP(source_close) struct source source;
     struct error *error = source_open(&source, path);
     struct slice head = source_head(&source);
+    if (!error && formats_is_own_report(head))
+        return false;
     if (!error && !formats_recognise(head) && !unpack_recognises(head))
         error =
             text_read(&source, &(struct text_options){0}, (struct dump_sink){ignore_dump, NULL});

@@ -13,6 +13,8 @@ logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 # The user's own rules and history are no part of a test.
 export XDG_CONFIG_HOME=$logs/none XDG_STATE_HOME=$logs/none
+# Nor is the CI that runs them.
+unset GITHUB_ACTIONS GITHUB_STEP_SUMMARY
 
 # Prints a suite's results as TAP. A suite that dies or runs nothing counts as a failure.
 run_suite() {
@@ -29,7 +31,7 @@ run_build() {
     run_suite "$1/unit-tests"
     TRIAGE=$(realpath "$1/triage") INSTRUCTION_TESTS=$(realpath "$1/instruction-tests") \
         run_suite bats --tap --print-output-on-failure \
-        tests/cli tests/cores tests/bp tests/corpus tests/java tests/instructions
+        tests/cli tests/cores tests/bp tests/corpus tests/java tests/instructions tests/live tests/ci
 }
 
 count=0

@@ -22,7 +22,8 @@ FROM process_status AS status
 JOIN dump_series USING (dump_id)
 JOIN limits ON limits.dump_id = status.dump_id AND limits.name = 'RLIMIT_NOFILE'
 -- A sandbox may lower the limit to forbid new ones.
-WHERE descriptor_count = soft AND soft >= 16 AND NOT is_superseded
+WHERE soft >= 16 AND NOT is_superseded
+  AND (SELECT count(*) FROM descriptors WHERE dump_id = status.dump_id AND number < soft) = soft
 
 UNION ALL
 SELECT dump_id, 'signals', iif(dump_id IN (SELECT dump_id FROM crashes), 'warning', 'note'), 'proved',
@@ -44,7 +45,7 @@ WHERE queued_signals >= signal_quota AND 2 * timer_count < signal_quota AND NOT 
 --+ INSERT INTO process_status (name, descriptor_count) VALUES ('server', 64);
 --+ INSERT INTO limits (name, soft) VALUES ('RLIMIT_NOFILE', 64);
 --+ WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 64)
---+ INSERT INTO descriptors SELECT 1, i, format('socket:[%d]', i), 1, 1 FROM n;
+--+ INSERT INTO descriptors SELECT 1, i - 1, format('socket:[%d]', i), 1, 1 FROM n;
 
 -- test: some are left
 -- expect-none

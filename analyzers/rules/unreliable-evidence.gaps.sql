@@ -26,7 +26,7 @@ SELECT dump_id, kind AS key, 'proved' AS confidence,
        cite(dump_id, input_line, iif(kind = 'owner-conflict', message, '')) AS evidence,
        iif(kind = 'locks-unavailable' AND dump_id IN hotspot_dumps,
            'Take the next dump with jcmd PID Thread.print -l, or jstack -l PID.',
-           iif(kind = 'not-traced', '', NULL)) AS advice,
+           iif(kind = 'not-traced', 'Until then, stacks and locks may be missing.', NULL)) AS advice,
        kind AS signature
 FROM caveats
 WHERE kind NOT IN ('not-stopped', 'writer-error');

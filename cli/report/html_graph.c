@@ -8,7 +8,8 @@
 enum {
     MAX_DUMPS = 6,
     MAX_NODES = 48,
-    MAX_LABEL_WIDTH = 34,
+    MAX_NAME_WIDTH = 28,
+    MAX_DOING_WIDTH = 38,
     BOX_WIDTH = 240,
     BOX_HEIGHT = 42,
     COLUMN_PITCH = BOX_WIDTH + 44,
@@ -64,7 +65,9 @@ static const char nodes_sql[] =
     "                          FROM thread_activity WHERE thread_id = threads.id)"
     "                WHEN edges.kind = 'join' AND target > 0 THEN 'waits for it to end'"
     "                WHEN edges.kind = 'initialize' THEN 'waits for it to initialise a class'"
-    "                ELSE 'waits for ' || lock_label(lock_id) END AS doing"
+    "                ELSE 'waits for ' || coalesce(regexp_capture(lock_label(lock_id), "
+    "'[^.]+@0x.*'),"
+    "                                              lock_label(lock_id)) END AS doing"
     "    FROM threads LEFT JOIN edges ON thread_id = threads.id LEFT JOIN roles USING (identity)"
     "    WHERE threads.id IN (SELECT thread_id FROM edges UNION SELECT target FROM edges))"
     " SELECT min(id), iif(count(*) > 1, format('%d threads: ', count(*)), '')"
@@ -73,7 +76,7 @@ static const char nodes_sql[] =
     "        id IN (SELECT thread_id FROM wait_cycles), count(*)"
     " FROM members GROUP BY iif(is_awaited OR role IS 'culprit', id, 0), target, doing"
     " UNION ALL"
-    " SELECT -id, lock_label(id), CASE owner_state WHEN 'unowned' THEN 'nobody holds it'"
+    " SELECT -id, lock_label(id), CASE owner_state WHEN 'unowned' THEN 'the dump lists no holder'"
     "                                 WHEN 'exited' THEN 'its holder has ended'"
     "                                 ELSE 'no holder is recorded' END, 'lock', NULL, 0, 0"
     " FROM locks WHERE id IN (SELECT -target FROM edges)"
@@ -153,12 +156,13 @@ static void draw_arrow(struct buffer *out, const struct node *from, const struct
                       -HEAD_REACH, -HEAD_LENGTH, 2 * HEAD_REACH);
 }
 
-static void draw_label(struct buffer *out, const char *class_name, int y, const char *text)
+static void draw_label(struct buffer *out, const char *class_name, int y, size_t width,
+                       const char *text)
 {
     CLEANUP(buffer_release) struct buffer line = {0};
     terminal_add_line(&line, "%s", text);
     struct slice whole = slice_first(buffer_slice(&line), line.size - 1);
-    struct slice shown = terminal_text_fitting(whole, MAX_LABEL_WIDTH);
+    struct slice shown = terminal_text_fitting(whole, width);
     buffer_truncate(&line, shown.size);
     buffer_add_format(out, "<text class=\"%s\" x=\"8\" y=\"%d\">", class_name, y);
     html_add_text(out, line.data);
@@ -177,8 +181,8 @@ static void draw_node(struct buffer *out, const struct node *node)
         node->style, node->x, node->y, BOX_WIDTH, BOX_HEIGHT);
     buffer_add_format(out, "<svg x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\">", node->x, node->y,
                       BOX_WIDTH - HEAD_REACH, BOX_HEIGHT);
-    draw_label(out, "name", 2 * BOX_HEIGHT / 5, node->name);
-    draw_label(out, "faint", 4 * BOX_HEIGHT / 5, node->doing);
+    draw_label(out, "name", 2 * BOX_HEIGHT / 5, MAX_NAME_WIDTH, node->name);
+    draw_label(out, "faint", 4 * BOX_HEIGHT / 5, MAX_DOING_WIDTH, node->doing);
     buffer_add(out, "</svg></g>\n");
 }
 

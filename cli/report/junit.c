@@ -42,10 +42,11 @@ static void add_case(struct suite *suite, const char *class_name, const char *na
     buffer_add_format(out, "</%s>\n    </testcase>\n", outcome ? outcome : "system-out");
 }
 
+/* "--fail-on never" is how a script gets its report with status 0, so it does not count here. */
 static bool fails(const struct story *story, const struct options *options)
 {
     VECTOR_FOR_EACH (finding, story->findings) {
-        if (!options->never_fails && finding->severity >= options->fail_on && !finding->known_as)
+        if (finding->severity >= options->fail_on && !finding->known_as)
             return true;
     }
     return false;

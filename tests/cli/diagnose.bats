@@ -145,6 +145,7 @@ on_terminal() {
     cp healthy.txt javacore.txt
     cp healthy.txt javacore.1.txt
     cp "${BP_SAMPLES:-$ROOT/build/bp}/made/a1_no_index/out.bp" run.bp
+    echo 'check:' >Makefile
     expect 0 --help
     mapfile -t examples < <(sed -n 's/^  triage //p' <<<"$output")
     [ "${#examples[@]}" -ge 3 ]
@@ -162,7 +163,7 @@ on_terminal() {
     expect 2 healthy.txt --format
     contains "$stderr" "--format needs a value"
     expect 2 --format csv healthy.txt
-    contains "$stderr" "expected text or json"
+    contains "$stderr" "expected text, json, markdown, html or junit"
     expect 2 --fail-on fatal healthy.txt
     contains "$stderr" "expected note, warning, error or never"
 }

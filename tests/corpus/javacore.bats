@@ -112,3 +112,8 @@ manifest() {
         same "$(value "$sql" page.md)" "$(value "$sql" "$CORPUS"/excerpts/jit-hang-?.txt)"
     done
 }
+
+@test "the six JIT excerpts are one group, apart from two real deadlocks" {
+    expect 0 group --format json "$CORPUS"/excerpts/jit-hang-*.txt "$CORPUS"/java/{liberty-series,windows-deadlock}
+    same "$(json '[.groups[] | "\(.count) \(.rule)"] | join(",")')" "6 long-compile,1 deadlock,1 deadlock"
+}
