@@ -112,7 +112,15 @@ bool formats_is_own_report(struct slice head)
             (!*reports[i].mark || slice_contains(head, reports[i].mark)))
             return true;
     }
-    return false;
+
+    /* In the text report, the first line is a severity, a message and "[rule, confidence]". */
+    struct slice line = slice_take_until(&head, "\n");
+    struct slice tag;
+    return (slice_starts_with(line, "error    ") || slice_starts_with(line, "warning  ") ||
+            slice_starts_with(line, "note     ")) &&
+           slice_split_last(line, "  [", NULL, &tag) &&
+           (slice_contains(tag, ", proved") || slice_contains(tag, ", likely") ||
+            slice_contains(tag, ", possible"));
 }
 
 static const struct format *find_format(struct slice head)
