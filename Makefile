@@ -3,7 +3,7 @@
 # make test       unit and command-line tests, plain and under the sanitizers
 # make lint       formatting, static analysis, and warnings as errors
 # make bench      speed and memory against grep, gdb, drgn, nm, wc, cp and bprecover
-# make docs       renew docs/reference.md
+# make docs       renew docs/reference.md and the screenshot
 # make install    install under $(DESTDIR)$(PREFIX)
 # make setup GOAL install the packages that GOAL needs, then make it
 
@@ -171,11 +171,13 @@ bench: $(BUILD)/triage
 
 docs: $(BUILD)/triage
 	$(BUILD)/triage rules reference -o docs/reference.md
+	cd tests/fixtures && $(abspath $<) --fail-on never --format html deadlock.txt >$(abspath $(BUILD))/report.html
+	python3 -B tests/ci/browser.py $(BUILD)/report.html document.title docs/report.png 700
 
 install: $(BUILD)/triage
 	install -D -m 755 $(BUILD)/triage '$(DESTDIR)$(PREFIX)/bin/triage'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/triage' README.md LICENSE
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/triage/docs' docs/*.md
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/triage/docs' docs/*.md docs/*.png
 
 clean:
 	rm -rf $(BUILD)

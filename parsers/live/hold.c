@@ -144,11 +144,20 @@ static bool has_stayed(struct snapshot *snapshot, const struct live_thread *thre
            now.status.involuntary_switches.value == thread->status.involuntary_switches.value;
 }
 
+static bool may_have_been_interrupted(const struct live_thread *thread)
+{
+    for (size_t i = 0; i < COUNT_OF(thread->registers.values); i++) {
+        if ((int64_t)thread->registers.values[i] == -EINTR)
+            return true;
+    }
+    return false;
+}
+
 static void let_go(const struct snapshot *snapshot, const struct live_thread *thread)
 {
     bool is_at_signal = thread->stop.si_code >> EVENT_SHIFT <= 0;
     bool is_our_stop = !is_at_signal && thread->stop.si_signo == SIGTRAP;
-    if (is_our_stop || is_at_signal)
+    if ((is_our_stop || is_at_signal) && may_have_been_interrupted(thread))
         host_undo_interruption(thread->id);
     if (!snapshot->is_ours)
         ptrace(PTRACE_DETACH, thread->id, 0, (long)(is_at_signal ? thread->stop.si_signo : 0));

@@ -236,6 +236,15 @@ static void copy_range(struct snapshot *snapshot, const struct range *range, siz
     segment->file_size = copied > 0 ? (uint64_t)copied : 0;
 }
 
+/* Getting fresh pages takes longer than filling them, so that is done while the process runs. */
+void memory_prepare_copy(struct snapshot *snapshot)
+{
+    uint64_t resident = (uint64_t)snapshot->status.resident_kilobytes.value * 1024;
+    size_t size = resident < snapshot->options.max_copy ? resident : snapshot->options.max_copy;
+    buffer_add_repeated(&snapshot->memory, '\0', size);
+    buffer_truncate(&snapshot->memory, 0);
+}
+
 void memory_copy(struct snapshot *snapshot)
 {
     CLEANUP(plan_release)

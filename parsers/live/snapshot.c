@@ -150,6 +150,7 @@ struct error *snapshot_take(struct snapshot *snapshot, struct process_name name,
                          snapshot->stat.parent);
     }
     read_surroundings(snapshot);
+    memory_prepare_copy(snapshot);
     hold_process(snapshot, copy_held_process);
 
     VECTOR_FOR_EACH (thread, snapshot->threads) {

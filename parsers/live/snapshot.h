@@ -106,7 +106,8 @@ bool host_call_can_be_cut(const struct proc_sleep *sleep);
 /* Has a stopped thread repeat a call that our stop made fail with EINTR. */
 void host_undo_interruption(pid_t thread);
 
-/* memory_copy.c */
+/* memory_copy.c. The first is for before the stop. */
+void memory_prepare_copy(struct snapshot *snapshot);
 void memory_copy(struct snapshot *snapshot);
 
 /* hindrance.c */

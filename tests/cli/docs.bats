@@ -24,6 +24,10 @@ run_examples() {
     done
 }
 
+@test "the example of groups runs" {
+    run_examples ci.md
+}
+
 @test "each useful query gives rows" {
     run_examples queries.md deadlock.txt series "${BP_SAMPLES:-$ROOT/build/bp}/made/bp4_data_zeroed/out.bp"
 }
