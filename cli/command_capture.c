@@ -31,9 +31,28 @@ static struct error *find_target(struct options *options, struct process_name *t
     return target->id == getpid() ? error_new("process %s is triage itself", operand) : NULL;
 }
 
-static void sleep_for(UNUSED void *context, double seconds)
+/* Ctrl-C and SIGTERM end the series, and what it has so far is kept. */
+struct interruption {
+    sigset_t signals;
+    bool has_come;
+};
+
+static bool sleep_unless_interrupted(void *context, double seconds)
 {
-    clock_sleep(seconds);
+    struct interruption *interruption = context;
+    struct timespec span = clock_span(seconds);
+    if (!interruption->has_come)
+        interruption->has_come =
+            TEMP_FAILURE_RETRY(sigtimedwait(&interruption->signals, NULL, &span)) > 0;
+    return !interruption->has_come;
+}
+
+static void hold_back(struct interruption *interruption, int signal)
+{
+    struct sigaction action;
+    if (sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        sigaddset(&interruption->signals, signal);
+    sigprocmask(SIG_BLOCK, &interruption->signals, NULL);
 }
 
 static void take_descendants(struct sampler *sampler, pid_t root)
@@ -51,8 +70,8 @@ static bool take_series(struct sampler *sampler, struct process_name target)
     const char *refusal = NULL;
     bool is_whole = true;
     for (uint64_t taken = 0; is_whole && taken < (sampling->count ? sampling->count : 1); taken++) {
-        if (taken > 0)
-            clock_sleep(sampling->interval);
+        if (taken > 0 && !sampler->waiter.wait(sampler->waiter.context, sampling->interval))
+            break;
         struct error *error = sampler_take(sampler, target, &refusal);
         if (error && taken > 0)
             error = error_remark(error, "the samples before that are kept");
@@ -63,6 +82,21 @@ static bool take_series(struct sampler *sampler, struct process_name target)
     if (refusal)
         terminal_say("cannot stop process %d: %s", target.id, refusal);
     return is_whole && !refusal;
+}
+
+static bool collect(struct db *db, const struct options *options, struct process_name target)
+{
+    struct interruption interruption = {0};
+    sigemptyset(&interruption.signals);
+    hold_back(&interruption, SIGINT);
+    hold_back(&interruption, SIGTERM);
+    struct sampler sampler = {
+        db, options, {sleep_unless_interrupted, &interruption}, .is_gentle = true};
+    bool is_whole = take_series(&sampler, target);
+    if (!sleep_unless_interrupted(&interruption, 0))
+        terminal_say("interrupted; the samples so far are kept");
+    sigprocmask(SIG_UNBLOCK, &interruption.signals, NULL);
+    return is_whole && !interruption.has_come;
 }
 
 enum exit_status command_capture(struct options *options)
@@ -76,8 +110,7 @@ enum exit_status command_capture(struct options *options)
         return STATUS_TROUBLE;
 
     struct db *db = &investigation.db;
-    struct sampler sampler = {db, options, {sleep_for}, .is_gentle = true};
-    bool is_whole = take_series(&sampler, target);
+    bool is_whole = collect(db, options, target);
     writer_mark_job(db);
     if (!db_run(db, "SELECT 1 FROM dumps", NO_VALUES) ||
         terminal_complain(investigation_analyse(&investigation)))

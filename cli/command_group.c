@@ -60,6 +60,8 @@ static void add_group(const struct sheet *sheet, const struct group *group)
                       group->count, plural(group->count), group->signature);
     if (group->known_as)
         add_field(sheet, "Known:", group->known_as);
+    if (!group->has_cause)
+        add_field(sheet, "Cause:", "not found, so different problems can share this group");
     if (!group->first_date)
         add_field(sheet, "Seen:", "the evidence has no dates");
     else if (group->count == 1)
@@ -75,18 +77,26 @@ static void add_group(const struct sheet *sheet, const struct group *group)
     buffer_add_char(sheet->out, '\n');
 }
 
+static void add_quiet(const struct sheet *sheet, const struct quiet_incidents *quiet,
+                      const char *heading)
+{
+    if (quiet->count == 0)
+        return;
+    buffer_add_format(sheet->out,
+                      sheet->is_markdown ? "### %" PRId64 " %s\n\n" : "%" PRId64 " %s\n",
+                      quiet->count, heading);
+    add_list(sheet, "Files:", quiet->paths, ", ");
+    buffer_add_char(sheet->out, '\n');
+}
+
 static void write_sheet(const struct sheet *sheet, const struct groups *groups)
 {
     VECTOR_FOR_EACH (group, groups->list)
         add_group(sheet, group);
-    if (groups->healthy_count > 0) {
-        buffer_add_format(sheet->out, "%s%" PRId64 " with no problem found\n%s",
-                          sheet->is_markdown ? "### " : "", groups->healthy_count,
-                          sheet->is_markdown ? "\n" : "");
-        add_list(sheet, "Files:", groups->healthy_paths, ", ");
-        buffer_add_char(sheet->out, '\n');
-    }
-    int64_t count = groups->incident_count - groups->healthy_count;
+    add_quiet(sheet, &groups->inconclusive,
+              "with nothing found, but a failed command or incomplete evidence");
+    add_quiet(sheet, &groups->healthy, "with no problem found");
+    int64_t count = groups->incident_count;
     buffer_add_format(sheet->out, "%" PRId64 " incident%s in %zu group%s.\n", count, plural(count),
                       groups->list.count, plural((int64_t)groups->list.count));
 }
@@ -123,6 +133,7 @@ static void write_json(struct buffer *out, const struct groups *groups)
         add_json_text(out, ", ", "rule", group->rule);
         add_json_text(out, ", ", "severity", group->severity);
         add_json_text(out, ", ", "known_as", group->known_as);
+        buffer_add_format(out, ", \"has_cause\": %s", group->has_cause ? "true" : "false");
         buffer_add_format(out, "%s\"count\": %" PRId64, next_line, group->count);
         add_json_text(out, ", ", "first", group->first_date);
         add_json_text(out, ", ", "last", group->last_date);
@@ -133,7 +144,8 @@ static void write_json(struct buffer *out, const struct groups *groups)
         buffer_add(out, "\n    }");
     }
     add_json_list(out, groups->list.count ? "\n  ],\n  " : "],\n  ", "healthy",
-                  groups->healthy_paths);
+                  groups->healthy.paths);
+    add_json_list(out, ",\n  ", "inconclusive", groups->inconclusive.paths);
     buffer_add(out, "\n}\n");
 }
 

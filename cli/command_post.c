@@ -145,9 +145,10 @@ enum exit_status command_post(struct options *options)
 
     bool is_clean = !report_has_problem(&post.report);
     bool is_whole = post.investigation.unread_count == 0 && !post.investigation.has_failed_rule;
-    if (is_clean && !is_whole) {
-        terminal_say("nothing is posted: what could be read does not show that the job is healthy");
-        return STATUS_TROUBLE;
+    const char *doubt = is_clean ? report_find_doubt(&post.report) : NULL;
+    if (doubt) {
+        terminal_say("nothing is posted, and nothing is marked resolved. %s", doubt);
+        return is_whole ? STATUS_CLEAN : STATUS_TROUBLE;
     }
 
     struct error *error = target_find(&post.target, &options->post);

@@ -2,8 +2,6 @@
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -15,13 +13,13 @@
 #include "cli/run/job.h"
 #include "cli/run/leftovers.h"
 #include "cli/run/outcome.h"
+#include "cli/run/signals.h"
 #include "schema/case.h"
 #include "schema/writer.h"
 
 enum {
     DEFAULT_SAMPLES = 2,
     LONGEST_WAIT_SECONDS = 3600,
-    STATUS_OF_SIGNAL = 128,
 };
 
 struct run {
@@ -32,6 +30,7 @@ struct run {
     struct catcher catcher;
     struct job job;
     struct outcome outcome;
+    bool has_lost_output;
 };
 
 static void run_release(struct run *run)
@@ -97,9 +96,11 @@ static void announce(const struct run *run)
                  limit.data);
 }
 
-static void serve_job(void *job, double seconds)
+static bool serve_job(void *context, double seconds)
 {
+    struct job *job = context;
     job_serve(job, seconds);
+    return !job->was_told_to_end;
 }
 
 static void sample_tree(struct run *run)
@@ -134,7 +135,7 @@ static struct error *run_command(struct run *run)
                                       options->run.catches_signals ? &run->catcher : NULL};
     struct error *error = job_start(job, (char *const *)outcome->arguments.items, job_options);
     if (error) {
-        job_finish(job, false);
+        error_free(job_finish(job, false));
         return error;
     }
     supervise(run);
@@ -147,8 +148,10 @@ static struct error *run_command(struct run *run)
     outcome->command = job->command;
     outcome->has_status = job->has_ended;
     outcome->status = job->status;
-    size_t survivors = is_cut_off ? job_end_tree(job, options->run.kill_after) : 0;
-    job_finish(job, !is_cut_off);
+    /* A shell that is terminated does not pass that on to its children. */
+    bool is_cancelled = job->was_terminated && job->status != 0;
+    size_t survivors = is_cut_off || is_cancelled ? job_end_tree(job, options->run.kill_after) : 0;
+    run->has_lost_output = terminal_complain(job_finish(job, !is_cut_off));
     if (survivors > 0)
         terminal_say("%zu of the command's processes could not be ended", survivors);
 
@@ -204,40 +207,25 @@ static bool diagnose(struct run *run, bool *is_known)
     return is_whole;
 }
 
-/* So that our parent sees what it would have seen without us. Our own core would be of no use. */
-static int die_as_command_did(int signal)
-{
-    prctl(PR_SET_DUMPABLE, 0);
-    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    sigset_t just_that;
-    sigemptyset(&just_that);
-    sigaddset(&just_that, signal);
-    sigprocmask(SIG_UNBLOCK, &just_that, NULL);
-    raise(signal);
-    return STATUS_OF_SIGNAL + signal;
-}
-
 enum exit_status command_run(struct options *options)
 {
     CLEANUP(run_release) struct run run = {options};
     if (terminal_complain(take_command(options, &run.outcome.arguments)) ||
         terminal_complain(report_choose_format(&run.report, options)) ||
+        terminal_complain(leave_strangers_behind()) ||
         !investigation_start_job(&run.investigation, options) ||
         terminal_complain(run_command(&run)))
         return STATUS_RUN_TROUBLE;
 
     const struct outcome *outcome = &run.outcome;
     bool has_succeeded = outcome->ending == ENDING_OWN && outcome->status == 0;
-    if (has_succeeded && !options->output_path && !options->case_path)
-        return STATUS_CLEAN;
-
     bool is_known = false;
-    bool is_whole = diagnose(&run, &is_known);
+    bool is_whole = !run.has_lost_output;
+    if (!has_succeeded || options->output_path || options->case_path)
+        is_whole &= diagnose(&run, &is_known);
     if (has_succeeded || is_known)
         return is_whole ? STATUS_CLEAN : STATUS_RUN_TROUBLE;
     if (outcome->ending != ENDING_OWN)
         return STATUS_TIMED_OUT;
-    int status = outcome->status;
-    return (enum exit_status)(WIFSIGNALED(status) ? die_as_command_did(WTERMSIG(status))
-                                                  : WEXITSTATUS(status));
+    return (enum exit_status)status_pass_on(outcome->status);
 }

@@ -3,8 +3,8 @@
 /* The views are costly, and each group would run them again. A capture has no file but its case. */
 static const char preparation[] =
     "CREATE TEMP TABLE grouped_dumps AS"
-    " SELECT signature, incident_id, finding_id, incidents.taken_at, dump_id, runtime, os, "
-    "architecture,"
+    " SELECT signature, incident_id, finding_id, is_inconclusive, incidents.taken_at, dump_id,"
+    "        runtime, os, architecture,"
     "        coalesce(iif(job IS NULL, NULL, dump_origins.path), dumps.path) AS path"
     " FROM incidents JOIN incident_dumps USING (incident_id) JOIN dumps ON id = dump_id"
     " LEFT JOIN dump_origins USING (dump_id);"
@@ -58,19 +58,24 @@ static const char *keep(struct groups *groups, const struct query *row, int colu
 }
 
 static void add_texts(struct groups *groups, string_list *list, struct db *db, const char *sql,
-                      const char *signature)
+                      struct value key)
 {
-    CLEANUP(query_close) struct query rows = query_open(db, sql, VALUES(as_text(signature)));
+    CLEANUP(query_close) struct query rows = query_open(db, sql, VALUES(key));
     while (query_next(&rows))
         VECTOR_ADD(&groups->arena, *list, keep(groups, &rows, 0));
 }
 
-static void add_paths(struct groups *groups, string_list *list, struct db *db,
-                      const char *signature)
+static void read_quiet_incidents(struct groups *groups, struct quiet_incidents *quiet,
+                                 struct db *db, bool is_inconclusive)
 {
-    add_texts(groups, list, db,
-              "SELECT DISTINCT path FROM grouped_dumps WHERE signature IS ? ORDER BY path",
-              signature);
+    quiet->count = db_run(db,
+                          "SELECT count(DISTINCT incident_id) FROM grouped_dumps"
+                          " WHERE signature IS NULL AND is_inconclusive = ?",
+                          VALUES(as_int(is_inconclusive)));
+    add_texts(groups, &quiet->paths, db,
+              "SELECT DISTINCT path FROM grouped_dumps"
+              " WHERE signature IS NULL AND is_inconclusive = ? ORDER BY path",
+              as_int(is_inconclusive));
 }
 
 /* The example is the latest of the gravest. */
@@ -79,7 +84,7 @@ static void read_example(struct groups *groups, struct group *group, struct db *
     CLEANUP(query_close)
     struct query example = query_open(
         db,
-        "SELECT rule, severity, known_as, message, path"
+        "SELECT rule, severity, known_as, message, path, id NOT IN causeless_findings"
         " FROM grouped_dumps AS member JOIN findings ON id = finding_id WHERE member.signature = ?"
         " ORDER BY instr('error warning note', severity), taken_at DESC, incident_id,"
         "          member.dump_id <> findings.dump_id LIMIT 1",
@@ -91,33 +96,34 @@ static void read_example(struct groups *groups, struct group *group, struct db *
     group->known_as = keep(groups, &example, 2);
     group->example = keep(groups, &example, 3);
     group->example_path = keep(groups, &example, 4);
+    group->has_cause = query_int(&example, 5);
 }
 
 void groups_read(struct groups *groups, struct db *db)
 {
     *groups = (struct groups){0};
     db_execute(db, preparation);
+    read_quiet_incidents(groups, &groups->healthy, db, false);
+    read_quiet_incidents(groups, &groups->inconclusive, db, true);
     CLEANUP(query_close)
     struct query rows =
         query_open(db,
                    "SELECT signature, count(DISTINCT incident_id), datetime(min(taken_at)),"
                    "       datetime(max(taken_at))"
-                   " FROM grouped_dumps GROUP BY signature ORDER BY 2 DESC, 4 DESC, 1",
+                   " FROM grouped_dumps WHERE signature NOT NULL"
+                   " GROUP BY signature ORDER BY 2 DESC, 4 DESC, 1",
                    NO_VALUES);
     while (query_next(&rows)) {
         struct group group = {keep(groups, &rows, 0), .count = query_int(&rows, 1),
                               .first_date = keep(groups, &rows, 2),
                               .last_date = keep(groups, &rows, 3)};
         groups->incident_count += group.count;
-        if (!group.signature) {
-            groups->healthy_count = group.count;
-            add_paths(groups, &groups->healthy_paths, db, NULL);
-            continue;
-        }
-        add_paths(groups, &group.paths, db, group.signature);
+        add_texts(groups, &group.paths, db,
+                  "SELECT DISTINCT path FROM grouped_dumps WHERE signature = ? ORDER BY path",
+                  as_text(group.signature));
         read_example(groups, &group, db);
         for (size_t i = 0; i < COUNT_OF(shared_queries); i++)
-            add_texts(groups, &group.shared, db, shared_queries[i], group.signature);
+            add_texts(groups, &group.shared, db, shared_queries[i], as_text(group.signature));
         VECTOR_ADD(&groups->arena, groups->list, group);
     }
 }

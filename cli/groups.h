@@ -11,6 +11,7 @@ struct group {
     const char *known_as; /* this and the dates may be NULL */
     const char *first_date;
     const char *last_date;
+    bool has_cause; /* else its members only look alike */
     int64_t count;
     string_list paths;
     string_list shared; /* phrases that are true of every member */
@@ -18,12 +19,18 @@ struct group {
     const char *example;
 };
 
+/* Those with no error or warning. */
+struct quiet_incidents {
+    int64_t count;
+    string_list paths;
+};
+
 struct groups {
     struct arena arena;
     VECTOR(struct group) list; /* the largest first */
-    int64_t incident_count;
-    int64_t healthy_count;
-    string_list healthy_paths;
+    int64_t incident_count;    /* in all of those */
+    struct quiet_incidents healthy;
+    struct quiet_incidents inconclusive;
 };
 
 void groups_read(struct groups *groups, struct db *db);

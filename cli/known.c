@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/utf8.h"
+#include "cli/terminal.h"
 
 enum {
     MAX_FILE_SIZE = 16 << 20,
@@ -58,23 +59,29 @@ struct error *known_load(struct known_problems *known, const char *path)
     return NULL;
 }
 
+static void mark_with_effects(struct db *db, int64_t id, const char *link)
+{
+    db_run(db,
+           "WITH RECURSIVE story (id) AS"
+           " (SELECT ?1 UNION SELECT findings.id FROM story JOIN findings ON caused_by = story.id)"
+           " UPDATE findings SET known_as = ?2 WHERE id IN story",
+           VALUES(as_int(id), as_text(link)));
+}
+
+/* A cause comes before its effects, so an effect that is listed too keeps its own link. */
 void known_mark(const struct known_problems *known, struct db *db)
 {
     if (known->links.count == 0)
         return;
-
-    /* A cause has a lower id than its effects. */
-    int64_t last_id = db_run(db, "SELECT max(id) FROM findings", NO_VALUES);
-    for (int64_t id = 1; id <= last_id; id++) {
-        CLEANUP(query_close)
-        struct query finding =
-            query_open(db, "SELECT signature FROM findings WHERE id = ?", VALUES(as_int(id)));
-        if (!query_next(&finding))
-            continue;
-        const char *link = map_get(&known->links, hash_slice(0, query_slice(&finding, 0)));
-        db_run(db,
-               "UPDATE findings SET known_as = coalesce(?2, (SELECT known_as FROM findings AS cause"
-               " WHERE cause.id = findings.caused_by)) WHERE id = ?1",
-               VALUES(as_int(id), as_text(link)));
+    CLEANUP(query_close)
+    struct query findings = query_open(
+        db, "SELECT id, signature, id IN causeless_findings FROM findings ORDER BY id", NO_VALUES);
+    while (query_next(&findings)) {
+        const char *link = map_get(&known->links, hash_slice(0, query_slice(&findings, 1)));
+        if (link && query_int(&findings, 2))
+            terminal_say("--known: %s names no cause, so it cannot be known",
+                         query_text(&findings, 1));
+        else if (link)
+            mark_with_effects(db, query_int(&findings, 0), link);
     }
 }

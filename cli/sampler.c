@@ -1,10 +1,12 @@
 #include "cli/sampler.h"
 
+#include "base/clock.h"
 #include "cli/terminal.h"
 #include "schema/writer.h"
 
 enum {
-    MAX_SAMPLED_PROCESSES = 256
+    MAX_SAMPLED_PROCESSES = 256,
+    MAX_SILENT_SECONDS = 3 * JVM_PATIENCE_SECONDS,
 };
 
 static struct error *store_dump(void *db, struct dump *dump)
@@ -34,8 +36,13 @@ static void ask_jvm(struct sampler *sampler, struct snapshot *snapshot)
     if (jvm_recognise(snapshot) == JVM_NONE ||
         process_names_have(sampler->silent_jvms, snapshot->name))
         return;
-    struct error *error = add_thread_dump(sampler, snapshot);
+    double start = clock_seconds();
+    struct error *error =
+        sampler->silent_seconds < MAX_SILENT_SECONDS
+            ? add_thread_dump(sampler, snapshot)
+            : error_new("it was not asked, as others had kept us waiting in vain");
     if (error) {
+        sampler->silent_seconds += clock_seconds() - start;
         snapshot->jvm_trouble = arena_copy(&snapshot->arena, slice_of(error->message));
         VECTOR_ADD(&sampler->db->arena, sampler->silent_jvms, snapshot->name);
         error_free(error);
@@ -62,17 +69,28 @@ struct error *sampler_take(struct sampler *sampler, struct process_name name, co
 
 void sampler_take_each(struct sampler *sampler, process_names names)
 {
+    CLEANUP(arena_release) struct arena arena = {0};
+    const char *omission = NULL;
     if (names.count > MAX_SAMPLED_PROCESSES) {
-        terminal_say("of %zu processes, only the first %d are sampled", names.count,
-                     MAX_SAMPLED_PROCESSES);
-        names.count = MAX_SAMPLED_PROCESSES;
+        omission =
+            arena_format(&arena, "Only %d of %zu processes were sampled, the rarest sorts first",
+                         MAX_SAMPLED_PROCESSES, names.count);
+        names = process_names_thin_out(&arena, names, MAX_SAMPLED_PROCESSES);
     }
     VECTOR_FOR_EACH (name, names) {
         CLEANUP(snapshot_release) struct snapshot snapshot;
         struct error *absence = take(sampler, &snapshot, *name);
-        if (absence)
+        if (absence) {
             error_free(absence);
-        else
-            terminal_complain(sampler_store(sampler, &snapshot));
+            continue;
+        }
+        bool goes_on = sampler->waiter.wait(sampler->waiter.context, 0);
+        if (!goes_on && name != VECTOR_LAST(names))
+            omission = "The sampling was interrupted before it had reached every process";
+        snapshot.omission = omission;
+        omission = NULL;
+        terminal_complain(sampler_store(sampler, &snapshot));
+        if (!goes_on)
+            return;
     }
 }

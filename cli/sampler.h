@@ -10,6 +10,7 @@ struct sampler {
     struct waiter waiter;
     bool is_gentle;            /* the processes are to run on */
     process_names silent_jvms; /* which are not worth waiting for again */
+    double silent_seconds;     /* spent on those */
 };
 
 /* If the process may not be traced, what /proc gives is stored, and `refusal` says why. */

@@ -4,13 +4,14 @@
 
 void kernel_rows_write(struct db *db, struct value dump_id, const struct kernel_rows *rows)
 {
-    db_run(db, "INSERT INTO process_status VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    db_run(db, "INSERT INTO process_status VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
            VALUES(dump_id, as_text(rows->name), as_text(rows->state), as_integer(rows->parent_pid),
                   as_integer(rows->tracer_pid), as_integer(rows->thread_count),
                   as_integer(rows->resident_bytes), as_integer(rows->queued_signals),
                   as_integer(rows->signal_quota), as_integer(rows->timer_count),
-                  as_integer(rows->descriptor_count), as_real(rows->stopped_seconds),
-                  as_ordinal(rows->input_line), as_ordinal(rows->quota_line)));
+                  as_integer(rows->descriptor_count), as_integer(rows->child_count),
+                  as_real(rows->stopped_seconds), as_ordinal(rows->input_line),
+                  as_ordinal(rows->quota_line)));
 
     CLEANUP(batch_flush) struct batch threads = {db, "INSERT INTO kernel_threads"};
     VECTOR_FOR_EACH (row, rows->threads) {

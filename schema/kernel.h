@@ -31,6 +31,7 @@ struct kernel_rows {
     struct integer signal_quota;
     struct integer timer_count;
     struct integer descriptor_count;
+    struct integer child_count;
     struct real stopped_seconds;
     int64_t input_line;
     int64_t quota_line;

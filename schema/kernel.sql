@@ -13,6 +13,7 @@ CREATE TABLE process_status (
     signal_quota INTEGER,       -- how many of those it may have; NULL if unlimited
     timer_count INTEGER,        -- its POSIX timers
     descriptor_count INTEGER,   -- its open descriptors
+    child_count INTEGER,        -- its children, ended ones too; known only if it waits for one
     stopped_seconds REAL,       -- how long the capture held it
     input_line INTEGER,         -- the record of its state
     quota_line INTEGER          -- the record of queued_signals

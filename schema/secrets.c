@@ -1,5 +1,6 @@
 #include "schema/secrets.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "schema/regex.h"
@@ -10,7 +11,9 @@
     "|(?:pass|keys?|auth|[._-]pw|[._-]pin)(?-i:(?![a-z])))(?!store\\b|storetype)[\\w.-]{0,64}+"
 
 enum {
-    MAX_SECRETS_WITH_BLANKS = 32
+    MAX_SECRETS_WITH_BLANKS = 32,
+    /* A shorter one is no secret, and masking it would garble every word that holds it. */
+    SHORTEST_TOKEN = 8,
 };
 
 /* In each pattern the match, which \K may shorten, is the secret itself. */
@@ -105,6 +108,36 @@ static struct error *mask_whole(struct dump *dump, struct property *property,
     return NULL;
 }
 
+void secrets_mask_token(struct buffer *text, const char *token)
+{
+    if (strlen(token) < SHORTEST_TOKEN)
+        return;
+    struct buffer masked = {0};
+    struct slice rest = buffer_slice(text);
+    for (struct slice before; slice_split(rest, token, &before, &rest);)
+        buffer_add_format(&masked, "%.*s" SECRET_MASK, SLICE_ARGS(before));
+    buffer_add_slice(&masked, rest);
+    buffer_release(text);
+    *text = masked;
+}
+
+/* The CI's own tokens are known by their values, whatever stands around them. */
+static void mask_own_tokens(struct arena *arena, const char **value)
+{
+    static const char *const variables[] = {"GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN",
+                                            "GITLAB_API_TOKEN", "CI_JOB_TOKEN"};
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *token = getenv(variables[i]);
+        if (!token || !strstr(*value, token))
+            continue;
+        CLEANUP(buffer_release) struct buffer text = {0};
+        buffer_add(&text, *value);
+        secrets_mask_token(&text, token);
+        *value = arena_copy(arena, buffer_slice(&text));
+    }
+}
+
 /* Text that is too costly to search is not trusted. */
 static void mask_all_on_error(struct property *property, struct error *error)
 {
@@ -128,8 +161,10 @@ struct error *secrets_mask_dump(struct dump *dump)
             mask_all_on_error(property, mask_whole(dump, property, &count_with_blanks));
     }
     VECTOR_FOR_EACH (property, dump->properties) {
-        if (property->may_be_secret)
-            mask_all_on_error(property, mask_embedded(&dump->arena, &property->value));
+        if (!property->may_be_secret)
+            continue;
+        mask_own_tokens(&dump->arena, &property->value);
+        mask_all_on_error(property, mask_embedded(&dump->arena, &property->value));
     }
     return NULL;
 }

@@ -20,10 +20,10 @@ patient AS MATERIALIZED (
     SELECT members.*, min(thread_id) AS waiter_id
     FROM (SELECT 1 FROM writers LIMIT 1)
     CROSS JOIN members
+    CROSS JOIN process_status USING (dump_id)
     CROSS JOIN wakeful_threads USING (dump_id)
     CROSS JOIN threads ON threads.id = thread_id
-    WHERE (SELECT count(*) FROM members AS child
-           WHERE child.job = members.job AND child.parent_pid = members.pid) = 1
+    WHERE child_count = 1
     GROUP BY members.dump_id
     HAVING min(coalesce(system_call, '') IN ('wait4', 'waitid'))),
 
@@ -60,22 +60,24 @@ JOIN thread_activity AS writer ON writer.thread_id = writer_id;
 
 -- test: the parent waits, and reads afterwards
 -- expect: ^runner \(1\) waits for its child to end, but tool \(2\) cannot
---+ INSERT INTO process_status (dump_id, name, parent_pid) VALUES (1, 'runner', 9), (2, 'tool', 1);
+--+ INSERT INTO process_status (dump_id, name, parent_pid, child_count)
+--+ VALUES (1, 'runner', 9, 1), (2, 'tool', 1, NULL);
 --+ INSERT INTO threads (id, dump_id, system_call) VALUES (1, 1, 'wait4'), (2, 2, 'write');
 --+ INSERT INTO kernel_threads (thread_id, descriptor) VALUES (2, 1);
 --+ INSERT INTO descriptors VALUES (1, 3, 'pipe:[7]', 1, 0), (2, 1, 'pipe:[7]', 0, 1);
 
--- test: the parent waits for another child, and will read when that has ended
+-- test: the parent waits for another child, which was too brief to be sampled
 -- expect-none
---+ INSERT INTO process_status (dump_id, name, parent_pid)
---+ VALUES (1, 'sh', 9), (2, 'find', 1), (3, 'gzip', 1);
---+ INSERT INTO threads (id, dump_id, system_call) VALUES (1, 1, 'wait4'), (2, 2, 'write'), (3, 3, NULL);
+--+ INSERT INTO process_status (dump_id, name, parent_pid, child_count)
+--+ VALUES (1, 'sh', 9, 2), (2, 'find', 1, NULL);
+--+ INSERT INTO threads (id, dump_id, system_call) VALUES (1, 1, 'wait4'), (2, 2, 'write');
 --+ INSERT INTO kernel_threads (thread_id, descriptor) VALUES (2, 1);
 --+ INSERT INTO descriptors VALUES (1, 3, 'pipe:[7]', 1, 0), (2, 1, 'pipe:[7]', 0, 1);
 
 -- test: another thread of the parent only sleeps
 -- expect-none
---+ INSERT INTO process_status (dump_id, name, parent_pid) VALUES (1, 'runner', 9), (2, 'tool', 1);
+--+ INSERT INTO process_status (dump_id, name, parent_pid, child_count)
+--+ VALUES (1, 'runner', 9, 1), (2, 'tool', 1, NULL);
 --+ INSERT INTO threads (id, dump_id, system_call) VALUES (1, 1, 'wait4'), (2, 2, 'write'), (3, 1, 'nanosleep');
 --+ INSERT INTO kernel_threads (thread_id, descriptor) VALUES (2, 1);
 --+ INSERT INTO descriptors VALUES (1, 3, 'pipe:[7]', 1, 0), (2, 1, 'pipe:[7]', 0, 1);

@@ -5,9 +5,10 @@
 -- after: *
 -- param: min_cpu_share = 0.2
 --
--- It follows from the gravest hang that was found in the command's processes. With no such hang it
--- claims no cause. It says what each process was doing, and names first the one that least depends
--- on another: one that is stopped or busy, then one that waits for something outside the job.
+-- It follows from the gravest hang that was found in the command's processes, and names any others
+-- that no finding, child or pipe accounts for. With no such hang it claims no cause.
+-- It then says what each process was doing, and names first the one that least depends on another:
+-- one that is stopped or busy, then one that waits for something outside the job.
 --
 -- advice: If the job is only slow, give it more time. If not, start from the stack of that process,
 --   which --format markdown and a case saved with --db both have.
@@ -25,7 +26,7 @@ WITH cut_off AS MATERIALIZED (
     WHERE outcome IN ('timeout', 'stall')),
 
 members AS MATERIALIZED (
-    SELECT * FROM live_processes WHERE job IN (SELECT job FROM cut_off WHERE cause_id IS NULL)),
+    SELECT * FROM live_processes WHERE job IN (SELECT job FROM cut_off)),
 
 -- A JVM's own dump says more than its capture does.
 views AS MATERIALIZED (
@@ -80,25 +81,38 @@ ranked AS MATERIALIZED (
            row_number() OVER (PARTITION BY job
                               ORDER BY state <> 'T', NOT is_busy, has_children, kernel_state IS NOT 'D',
                                        peers NOT NULL, cpu_share DESC, dump_id DESC) AS rank
-    FROM doings)
+    FROM doings),
+
+unexplained AS MATERIALIZED (
+    SELECT * FROM ranked
+    WHERE NOT has_children AND peers IS NULL
+      AND (job, pid) NOT IN (SELECT job, pid FROM findings
+                             JOIN dumps ON dumps.id = findings.dump_id
+                             JOIN processes ON processes.id = process_id
+                             WHERE severity <> 'note' AND job NOT NULL AND pid NOT NULL)
+    ORDER BY rank)
 
 SELECT cut_off.dump_id, 'run' AS key, 'proved' AS confidence, cause_id AS caused_by,
-       suspect.thread_id AS victim_id,
+       iif(cause_id IS NULL, suspect.thread_id, NULL) AS victim_id,
        format(iif(outcome = 'stall', '%s printed nothing for %s', '%s did not end within %s'), program,
               format_duration(limit_seconds))
        || CASE WHEN exit_status NOT NULL
                    THEN format(', but exited with status %d while it was being sampled', exit_status)
                WHEN signal_name NOT NULL THEN format(', and died of %s while it was being sampled', signal_name)
                WHEN cause_id IS NULL THEN ', and no cause was found' || coalesce(': ' || suspect.doing, '')
-               ELSE '' END AS message,
+               ELSE (SELECT iif(count(*) = 0, '', format('; that hang does not account for %s', name_list(label)))
+                     FROM unexplained WHERE unexplained.job = cut_off.job) END AS message,
        iif(cause_id IS NULL, cite(cut_off.dump_id, cut_off.input_line), '')
        || format('%s', (SELECT group_concat(citation, '')
                         FROM (SELECT cite(view_id, coalesce(frame_line, input_line, 0), doing) AS citation
-                              FROM ranked WHERE ranked.job = cut_off.job ORDER BY rank LIMIT 100)))
+                              FROM ranked
+                              WHERE ranked.job = cut_off.job
+                                AND (cause_id IS NULL OR dump_id IN (SELECT dump_id FROM unexplained))
+                              ORDER BY rank LIMIT 100)))
            AS evidence,
        -- Where a busy thread happens to be is chance.
        iif(cause_id NOT NULL, '',
-           format('%s %s', coalesce(suspect.name, program),
+           format('%s %s %s', program, suspect.name,
                   iif(suspect.is_busy, 'busy', format('%s in %s', suspect.activity, suspect.function))))
            AS signature
 FROM cut_off

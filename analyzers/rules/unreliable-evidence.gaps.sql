@@ -21,7 +21,7 @@ SELECT dump_id, kind AS key, 'proved' AS confidence,
                                          (SELECT path FROM dumps WHERE id = dump_id), message)
            WHEN 'no-thread-dump' THEN format('The JVM %s gave no thread dump: %s',
                                              (SELECT path FROM dumps WHERE id = dump_id), message)
-           WHEN 'copy-refused' THEN message
+           ELSE message
        END AS message,
        cite(dump_id, input_line, iif(kind = 'owner-conflict', message, '')) AS evidence,
        iif(kind = 'locks-unavailable' AND dump_id IN hotspot_dumps,

@@ -47,6 +47,25 @@ JOIN threads ON threads.id = thread_id
 WHERE severity <> 'note'
 GROUP BY identity;
 
+CREATE TEMP VIEW causeless_findings AS
+-- Findings that say only how a command ended. Unrelated problems can share their signatures.
+SELECT id AS finding_id  -- the finding
+FROM findings
+WHERE rule IN ('timed-out', 'crash.unrecorded') AND caused_by IS NULL;
+
+CREATE TEMP VIEW inconclusive_dumps AS
+-- Dumps in which finding nothing does not show that all is well.
+SELECT id AS dump_id,  -- the dump
+       CASE WHEN kind <> 'run' THEN 'incomplete'
+            WHEN outcome IN ('timeout', 'stall') THEN 'cut off'
+            ELSE 'failed' END
+           AS reason   -- incomplete; or of a command, cut off or failed
+FROM dumps LEFT JOIN runs ON dump_id = id
+WHERE iif(kind = 'run', outcome <> 'exit' OR exit_status <> 0, NOT threads_complete AND kind <> 'log')
+   OR kind = 'backtrace'
+   OR id IN (SELECT dump_id FROM damage)
+   OR id IN (SELECT dump_id FROM caveats WHERE kind IN ('not-traced', 'not-sampled', 'no-thread-dump'));
+
 CREATE TEMP VIEW incident_dumps AS
 -- The dumps of each incident: one job of `triage run` or `triage capture`, or else one process.
 -- A log goes with the dumps that were printed in it.
@@ -61,8 +80,10 @@ CREATE TEMP VIEW incidents AS
 SELECT incident_id AS incident_id,  -- as in incident_dumps
        taken_at AS taken_at,        -- the time of its first dump
        root_id AS finding_id,       -- that cause; NULL if it has no error or warning
-       signature AS signature       -- the cause's signature
-FROM (SELECT incident_id, min(taken_at) AS taken_at
+       signature AS signature,      -- the cause's signature
+       is_inconclusive AS is_inconclusive  -- 1 if any of its dumps is
+FROM (SELECT incident_id, min(taken_at) AS taken_at,
+             max(dump_id IN (SELECT dump_id FROM inconclusive_dumps)) AS is_inconclusive
       FROM incident_dumps JOIN dumps ON id = dump_id GROUP BY incident_id)
 LEFT JOIN (SELECT incident_id, root_id, min(position)
            FROM stories

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "schema/secrets.h"
 
 enum {
     MAX_TRIES = 4,
@@ -52,23 +53,10 @@ struct error *api_explain(struct api *api)
     const char *message = api_text_at(api, "$.message");
     message = message ? message : api_text_at(api, "$.error");
     buffer_add(&words, message ? message : "");
-    target_hide_token(api->target, &words);
+    secrets_mask_token(&words, api->target->token);
     struct slice quote = utf8_first(buffer_slice(&words), MAX_QUOTE_SIZE);
     return error_new("%s answered %ld%s%.*s", service, api->response.status, quote.size ? ": " : "",
                      SLICE_ARGS(quote));
-}
-
-struct error *api_wait(struct api *api, double seconds)
-{
-    if (seconds > api->wait_left) {
-        CLEANUP(buffer_release) struct buffer span = {0};
-        units_add_duration(&span, seconds);
-        return error_remark(api_explain(api), "to wait %s for another try would pass --max-wait",
-                            span.data);
-    }
-    api->wait_left -= seconds;
-    clock_sleep(seconds);
-    return NULL;
 }
 
 static struct integer number_in_header(const struct api *api, const char *name)
@@ -120,6 +108,20 @@ static double choose_wait(struct api *api, int earlier_tries)
     return LEAST_BLIND_WAIT * exp2(earlier_tries);
 }
 
+struct error *api_wait(struct api *api, int earlier_tries)
+{
+    double seconds = choose_wait(api, earlier_tries);
+    if (seconds > api->wait_left) {
+        CLEANUP(buffer_release) struct buffer span = {0};
+        units_add_duration(&span, seconds);
+        return error_remark(api_explain(api), "to wait %s for another try would pass --max-wait",
+                            span.data);
+    }
+    api->wait_left -= seconds;
+    clock_sleep(seconds);
+    return NULL;
+}
+
 static struct error *resolve(struct api *api, const char *base, struct slice reference,
                              const char **url)
 {
@@ -160,7 +162,7 @@ struct error *api_call(struct api *api, const char *method, const char *url, con
             return NULL;
         if (tries + 1 == MAX_TRIES)
             return error_remark(api_explain(api), "tried %d times", MAX_TRIES);
-        TRY(api_wait(api, choose_wait(api, tries)));
+        TRY(api_wait(api, tries));
     }
 }
 

@@ -52,6 +52,6 @@ const char *api_text_at(struct api *api, const char *json_path);
 MUST_CHECK struct error *api_find_next_page(struct api *api, const char **next);
 
 /* Waits before another try, unless that would take longer than is left. */
-MUST_CHECK struct error *api_wait(struct api *api, double seconds);
+MUST_CHECK struct error *api_wait(struct api *api, int earlier_tries);
 
 void api_release(struct api *api);

@@ -1,9 +1,10 @@
 #include "cli/post/comment.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #include "cli/escape.h"
+#include "cli/terminal.h"
+#include "schema/secrets.h"
 
 enum {
     MAX_PAGES = 200,
@@ -19,12 +20,13 @@ struct poster {
     size_t max_size;
     struct buffer body;
     enum posting posting;
-    bool has_been_in_doubt; /* so a comment of ours may yet turn up */
+    bool is_author_guessed;
     bool is_done;
 
     /* Those of ours that the last listing showed, oldest first. */
     VECTOR(int64_t) ids;
     bool is_up_to_date;
+    const char *other_author; /* of a comment with our marker; NULL if there is none */
 };
 
 static void poster_release(struct poster *poster)
@@ -38,7 +40,7 @@ struct error *comment_compose(const struct comment *comment, const struct target
     buffer_truncate(body, 0);
     buffer_add_format(body, "%s\n", comment->marker);
     TRY(comment->write(comment->context, max_size - body->size, body));
-    target_hide_token(target, body);
+    secrets_mask_token(body, target->token);
     return NULL;
 }
 
@@ -55,6 +57,7 @@ static struct error *find_author(struct poster *poster)
     if (api->response.status == HTTP_UNAUTHORISED)
         return error_remark(api_explain(api), "the token is wrong or has expired");
     poster->author = api_has_succeeded(api) ? api_text_at(api, target->user_path) : NULL;
+    poster->is_author_guessed = !poster->author;
     poster->author = poster->author ? poster->author : target->fallback_author;
     if (!poster->author)
         return error_remark(api_explain(api),
@@ -72,20 +75,24 @@ static struct error *read_page(struct poster *poster)
 
     /* The services may trim a body, and an editor may give it carriage returns. */
     CLEANUP(query_close)
-    struct query ours = query_open(
+    struct query marked = query_open(
         api->db,
         "SELECT value ->> '$.id', rtrim(replace(value ->> '$.body', char(13), ''), char(10, 32))"
-        "                         = rtrim(?5, char(10, 32))"
+        "                         = rtrim(?5, char(10, 32)),"
+        "       lower(value ->> ?2) = lower(?3), value ->> ?2"
         " FROM json_each(?1)"
-        " WHERE iif(type = 'object', lower(value ->> ?2) = lower(?3)"
-        "                            AND substr(value ->> '$.body', 1, length(?4)) = ?4, 0)",
+        " WHERE iif(type = 'object', substr(value ->> '$.body', 1, length(?4)) = ?4, 0)",
         VALUES(page, as_text(api->target->author_path), as_text(poster->author),
                as_text(poster->comment->marker), as_slice(buffer_slice(&poster->body))));
-    while (query_next(&ours)) {
+    while (query_next(&marked)) {
+        if (!query_int(&marked, 2)) {
+            poster->other_author = arena_copy(&api->arena, query_slice(&marked, 3));
+            continue;
+        }
         /* A comment that is removed meanwhile shifts the pages, and one can be seen twice. */
-        int64_t id = query_int(&ours, 0);
+        int64_t id = query_int(&marked, 0);
         if (poster->ids.count == 0)
-            poster->is_up_to_date = query_int(&ours, 1);
+            poster->is_up_to_date = query_int(&marked, 1);
         if (poster->ids.count == 0 || id != poster->ids.items[0])
             VECTOR_ADD(&api->arena, poster->ids, id);
     }
@@ -152,11 +159,10 @@ static struct error *create(struct poster *poster, int round)
     struct api *api = poster->api;
     TRY(send_body(poster, "POST", api->target->create_url));
     if (api_is_in_doubt(api)) {
-        poster->has_been_in_doubt = true;
         poster->posting = POSTING_CREATED;
         if (round + 1 == MAX_ROUNDS)
             return error_remark(api_explain(api), "tried %d times", MAX_ROUNDS);
-        return api_wait(api, 1 << round);
+        return api_wait(api, round);
     }
     if (!api_has_succeeded(api))
         return explain_refusal(api);
@@ -165,10 +171,8 @@ static struct error *create(struct poster *poster, int round)
 
     /* Under an account that we did not expect, earlier comments of ours went unseen. */
     const char *author = api_text_at(api, api->target->author_path);
-    bool is_expected = !author || strcasecmp(author, poster->author) == 0;
     poster->author = author ? author : poster->author;
     poster->posting = POSTING_CREATED;
-    poster->is_done = is_expected && !poster->has_been_in_doubt;
     return NULL;
 }
 
@@ -207,7 +211,13 @@ static struct error *run_rounds(struct poster *poster)
     for (int round = 0; !poster->is_done; round++) {
         if (round > MAX_ROUNDS)
             return error_new("the comment kept disappearing; tried %d times", MAX_ROUNDS);
-        TRY(list_ours(poster));
+        /* The listing after a POST only looks for the twin that another run may have made. */
+        struct error *error = list_ours(poster);
+        if (error && has_created) {
+            error_free(error);
+            break;
+        }
+        TRY(error);
         if (poster->ids.count > 0) {
             TRY(update(poster));
         } else if (poster->comment->is_resolution || has_created) {
@@ -227,6 +237,10 @@ struct error *comment_post(const struct comment *comment, struct api *api, enum 
     struct poster poster = {comment, api, .max_size = api->target->max_body_size,
                             .posting = POSTING_UNCHANGED};
     struct error *error = run_rounds(&poster);
+    if (poster.posting == POSTING_NOT_NEEDED && poster.is_author_guessed && poster.other_author) {
+        terminal_say("a comment for this job is by %s; if that is this token's app, give --author",
+                     poster.other_author);
+    }
     *posting = error && api_is_forbidden(api) ? POSTING_FORBIDDEN : poster.posting;
     return error;
 }

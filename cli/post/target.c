@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "schema/secrets.h"
+#include "schema/db.h"
 
 enum {
     MAX_EVENT_SIZE = 32 << 20,
@@ -243,20 +243,4 @@ struct error *target_authorise(struct target *target, const struct post_options 
         VECTOR_ADD(arena, target->headers, arena_format(arena, "PRIVATE-TOKEN: %s", target->token));
     }
     return NULL;
-}
-
-void target_hide_token(const struct target *target, struct buffer *text)
-{
-    static const size_t shortest_token = 8;
-
-    /* A shorter one is no secret, and masking it would garble every word that holds it. */
-    if (strlen(target->token) < shortest_token)
-        return;
-    struct buffer masked = {0};
-    struct slice rest = buffer_slice(text);
-    for (struct slice before; slice_split(rest, target->token, &before, &rest);)
-        buffer_add_format(&masked, "%.*s" SECRET_MASK, SLICE_ARGS(before));
-    buffer_add_slice(&masked, rest);
-    buffer_release(text);
-    *text = masked;
 }

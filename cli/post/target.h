@@ -34,7 +34,4 @@ MUST_CHECK struct error *target_find(struct target *target, const struct post_op
 MUST_CHECK struct error *target_authorise(struct target *target,
                                           const struct post_options *options);
 
-/* Masks the token, wherever it is in the text. */
-void target_hide_token(const struct target *target, struct buffer *text);
-
 void target_release(struct target *target);

@@ -23,6 +23,13 @@ static const char *summary_path(void)
     return path && *path ? path : NULL;
 }
 
+static bool is_in_file(const char *path, struct slice text)
+{
+    CLEANUP(buffer_release) struct buffer contents = {0};
+    error_free(file_read(path, MAX_SUMMARY_SIZE, &contents));
+    return memmem(buffer_text(&contents), contents.size, text.data, text.size) != NULL;
+}
+
 struct error *report_to_step_summary(const struct report *report)
 {
     const char *path = summary_path();
@@ -37,13 +44,17 @@ struct error *report_to_step_summary(const struct report *report)
         return error_new("the step summary %s is full", path);
 
     CLEANUP(buffer_release) struct buffer text = {0};
-    buffer_add(&text, status.st_size > 0 ? "\n" : "");
     struct report summary = *report;
     summary.out = &text;
     summary.render = report_as_markdown;
-    summary.max_size = MAX_SUMMARY_SIZE - (size_t)status.st_size;
+    summary.max_size = MAX_SUMMARY_SIZE - 1 - (size_t)status.st_size;
     TRY(report_render(&summary));
-    if (!descriptor_write_all(file, buffer_slice(&text)))
+
+    /* `run` and `post` may be in one step. */
+    if (status.st_size > 0 && is_in_file(path, buffer_slice(&text)))
+        return NULL;
+    if (!descriptor_write_all(file, slice_of(status.st_size > 0 ? "\n" : "")) ||
+        !descriptor_write_all(file, buffer_slice(&text)))
         return error_from_errno("cannot write the step summary %s", path);
     return NULL;
 }

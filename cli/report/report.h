@@ -33,6 +33,8 @@ void report_as_html(struct report *report);
 
 /* summary.c: plain sentences. The first is the verdict; the rest say what was read and checked. */
 string_list report_summarise(const struct report *report, struct arena *arena);
+/* The verdict on a case with no problem that still does not show that all is well; else NULL. */
+const char *report_find_doubt(const struct report *report);
 void report_add_what_was_read(struct report *report);
 /* The masked command lines, if --show-command asks for them. */
 string_list report_list_commands(const struct report *report, struct arena *arena);

@@ -60,24 +60,30 @@ static bool add_problem_count(struct db *db, struct buffer *line)
     return true;
 }
 
-static const char *word_clean_verdict(const struct report *report)
+static bool has_doubt(struct db *db, const char *reason)
+{
+    return db_run(db, "SELECT 1 FROM inconclusive_dumps WHERE reason = ?", VALUES(as_text(reason)));
+}
+
+const char *report_find_doubt(const struct report *report)
 {
     struct db *db = report->db;
-    if (count_unread(db) > 0 ||
-        db_run(db,
-               "SELECT 1 FROM dumps"
-               " WHERE NOT threads_complete AND kind NOT IN ('log', 'run') OR kind = 'backtrace'"
-               "    OR id IN (SELECT dump_id FROM damage)"
-               "    OR id IN (SELECT dump_id FROM caveats"
-               "              WHERE kind IN ('not-traced', 'no-thread-dump'))",
-               NO_VALUES))
+    if (count_unread(db) > 0 || has_doubt(db, "incomplete"))
         return "No problem found in what could be read, but the evidence is incomplete.";
     if (report->has_failed_rule)
         return "No problem found by the rules that could run.";
-    if (db_run(db, "SELECT min(kind = 'log') FROM dumps", NO_VALUES))
+    if (has_doubt(db, "cut off"))
+        return "No hang or crash found, though the command passed its time limit.";
+    return has_doubt(db, "failed") ? "No hang or crash found, though the command failed." : NULL;
+}
+
+static const char *word_clean_verdict(const struct report *report)
+{
+    const char *doubt = report_find_doubt(report);
+    if (doubt)
+        return doubt;
+    if (db_run(report->db, "SELECT min(kind = 'log') FROM dumps", NO_VALUES))
         return "No stall found, but a log alone cannot show that a job is healthy.";
-    if (db_run(db, "SELECT 1 FROM runs WHERE exit_status IS NOT 0", NO_VALUES))
-        return "No hang or crash found, though the command failed.";
     return "No problem found.";
 }
 

@@ -7,7 +7,7 @@
 
 enum {
     FOLLOWING = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE,
-    EVENT_SHIFT = 16, /* in a wait status */
+    EVENT_SHIFT_IN_STATUS = 16,
     MAX_CRASHES = 32,
     /* A program that has handled so many faults does that for a living. */
     MAX_HANDLED_FAULTS = 10,
@@ -180,7 +180,7 @@ void catcher_serve(struct catcher *catcher, pid_t id, int status)
     }
 
     int signal = WSTOPSIG(status);
-    int event = status >> EVENT_SHIFT;
+    int event = status >> EVENT_SHIFT_IN_STATUS;
     if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
         /* It was stopped as a job is, and stays so until SIGCONT. */
         ptrace(PTRACE_LISTEN, id, 0, 0);
@@ -193,6 +193,6 @@ void catcher_serve(struct catcher *catcher, pid_t id, int status)
 
     /* Tracing wakes a thread even for a signal that it ignores. */
     if (event == 0)
-        host_undo_interruption(id);
+        host_undo_interruption(id, REPEAT_UNLESS_TIMED);
     ptrace(PTRACE_CONT, id, 0, (long)(event == 0 ? signal : 0));
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/run/signals.h"
 #include "cli/terminal.h"
 
 enum {
@@ -23,13 +24,7 @@ static const double kill_patience_seconds = 10;
 
 static struct error *take_signals(struct job *job)
 {
-    static const int taken[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
-                                SIGUSR2, SIGALRM, SIGCHLD, SIGPIPE};
-
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
-        sigaddset(&signals, taken[i]);
+    sigset_t signals = signals_to_take();
     /* If SIGCHLD were ignored, the command's status would be lost. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &job->child_action_before);
     sigprocmask(SIG_BLOCK, &signals, &job->mask_before);
@@ -71,24 +66,16 @@ static struct error *start_command(struct job *job, char *const *arguments)
     return NULL;
 }
 
-static bool has_children(void)
-{
-    siginfo_t unused;
-    return waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
-
 struct error *job_start(struct job *job, char *const *arguments, struct job_options options)
 {
     *job = (struct job){options, .signals = -1};
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return error_from_errno("cannot adopt the command's orphans");
     TRY(take_signals(job));
-    if (options.watches_output)
+    if (options.watches_output) {
         TRY(relay_start(&job->relay));
-
-    /* The relay is one. So is what a shell started before it became us, as for "> >(tee log)". */
-    if (has_children())
-        job->strangers = tree_descendants(&job->arena, getpid(), (process_names){0});
+        process_name_find(job->relay.process, &job->relay_name);
+    }
     TRY(start_command(job, arguments));
     if (options.watches_output)
         relay_close_streams(&job->relay);
@@ -100,13 +87,9 @@ static void forward_signals(struct job *job)
     struct signalfd_siginfo signal;
     while (read(job->signals, &signal, sizeof(signal)) == sizeof(signal)) {
         int number = (int)signal.ssi_signo;
-        if (number == SIGCHLD || number == SIGPIPE)
-            continue;
         job->was_told_to_end |= number == SIGINT || number == SIGTERM;
-
-        /* What is typed at the terminal has reached the whole group already. */
-        bool was_typed = signal.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-        if (!was_typed && !job->has_ended)
+        job->was_terminated |= number == SIGTERM;
+        if (!job->has_ended && signal_is_to_be_forwarded(number, signal.ssi_code))
             kill(job->command, number);
     }
 }
@@ -137,7 +120,8 @@ void job_serve(struct job *job, double seconds)
 
 process_names job_list_processes(const struct job *job, struct arena *arena)
 {
-    return tree_descendants(arena, getpid(), job->strangers);
+    struct process_name relay = job->relay_name;
+    return tree_descendants(arena, getpid(), (process_names){&relay, 1});
 }
 
 /* Parents come first, so that none starts another child. Returns how many there were. */
@@ -176,14 +160,16 @@ size_t job_end_tree(struct job *job, double grace_seconds)
     return count;
 }
 
-void job_finish(struct job *job, bool is_patient)
+struct error *job_finish(struct job *job, bool is_patient)
 {
     if (job->signals >= 0) {
         forward_signals(job);
         descriptor_close(&job->signals);
-        sigprocmask(SIG_SETMASK, &job->mask_before, NULL);
+        /* A reader of the report that has gone must not cost us the command's status. */
+        sigset_t mask = job->mask_before;
+        sigaddset(&mask, SIGPIPE);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
     }
-    if (job->relay.clock)
-        relay_finish(&job->relay, is_patient ? -1 : OUTPUT_PATIENCE_MS);
-    arena_release(&job->arena);
+    return job->relay.notes ? relay_finish(&job->relay, is_patient ? -1 : OUTPUT_PATIENCE_MS)
+                            : NULL;
 }

@@ -17,12 +17,12 @@ struct job {
     pid_t command;
     double started_at;
     bool has_ended;
-    int status; /* as from waitpid() */
-    bool was_told_to_end;
+    int status;           /* as from waitpid() */
+    bool was_told_to_end; /* by SIGINT or SIGTERM */
+    bool was_terminated;
 
-    struct arena arena;
-    process_names strangers; /* children of ours that are none of the command's */
     struct relay relay;
+    struct process_name relay_name;
     int signals;
     sigset_t mask_before;
     struct sigaction child_action_before;
@@ -41,5 +41,5 @@ process_names job_list_processes(const struct job *job, struct arena *arena);
 /* Ends every process of the tree. Returns how many would not go. */
 size_t job_end_tree(struct job *job, double grace_seconds);
 
-/* Gives us our signals back, and waits for the output that is under way. */
-void job_finish(struct job *job, bool is_patient);
+/* Gives us our signals back, and waits for the output that is under way. Fails if some was lost. */
+MUST_CHECK struct error *job_finish(struct job *job, bool is_patient);

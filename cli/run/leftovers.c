@@ -18,6 +18,12 @@ enum {
     MAX_LEFTOVERS = 50,
 };
 
+enum place {
+    PLACE_WORKING,
+    PLACE_GIVEN,
+    PLACE_SHARED, /* where the kernel puts the cores of every process */
+};
+
 struct search {
     struct db *db;
     const struct options *options;
@@ -69,36 +75,75 @@ static void complain(UNUSED void *context, struct error *error)
         terminal_complain(error);
 }
 
-/* Other jobs write to a shared directory too. A crash that was caught needs no second telling. */
-static bool is_wanted(const struct search *search, struct db *found, bool is_shared_place)
+static pid_t id_in_core(struct db *found, const char *name)
+{
+    return (pid_t)db_run(found, "SELECT value FROM properties WHERE name = ?",
+                         VALUES(as_text(name)));
+}
+
+/* What started before us is none of the command's. Pid 1 may be that of a container. */
+static bool is_older_than_us(pid_t id)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    struct proc_stat theirs, ours;
+    return id > 1 && proc_read_stat(&arena, (struct task){id, id}, &theirs) &&
+           proc_read_stat(&arena, (struct task){getpid(), getpid()}, &ours) &&
+           !theirs.is_kernel_thread && theirs.start_ticks < ours.start_ticks;
+}
+
+static bool is_wanted(const struct search *search, struct db *found, const char *path,
+                      enum place place)
 {
     int64_t pid = db_run(found,
                          "SELECT pid FROM processes JOIN dumps ON process_id = processes.id"
                          " WHERE kind = 'core'",
                          NO_VALUES);
+    /* A crash that was caught needs no second telling. */
     if (db_run(search->db,
                "SELECT 1 FROM crashes JOIN dumps ON dumps.id = dump_id"
                " JOIN processes ON processes.id = process_id WHERE kind = 'capture' AND pid = ?",
                VALUES(as_int(pid))))
         return false;
-    return !is_shared_place || pid == search->command ||
-           db_run(found, "SELECT value FROM properties WHERE name = 'Process group'", NO_VALUES) ==
-               getpgrp();
+    if (place == PLACE_GIVEN || pid == search->command)
+        return true;
+
+    pid_t group = id_in_core(found, "Process group");
+    bool is_strangers = is_older_than_us(id_in_core(found, "Parent process")) ||
+                        (group != getpgrp() && is_older_than_us(group));
+    if (is_strangers && place == PLACE_WORKING)
+        terminal_say("%s is passed over: the command did not start its process", path);
+    return !is_strangers && (place == PLACE_WORKING || group == getpgrp());
 }
 
-static struct error *read_file(struct search *search, const char *path, bool is_shared_place)
+/* A day allows for any time zone. */
+static void warn_if_old(const struct search *search, struct db *found, const char *path)
+{
+    CLEANUP(query_close)
+    struct query old = query_open(
+        found,
+        "SELECT date(taken_at) FROM dumps WHERE taken_at < datetime(?, 'unixepoch', '-1 day')",
+        VALUES(as_int(search->since.tv_sec)));
+    if (query_next(&old))
+        terminal_say("%s is new, but is dated %s: it may be a copy from another run", path,
+                     query_text(&old, 0));
+}
+
+static struct error *read_file(struct search *search, const char *path, enum place place)
 {
     CLEANUP(db_close) struct db found;
     TRY(case_create(&found));
     struct input_reader reader = {&found, search->options->input, search->options->core, complain};
     input_read(&reader, path);
-    return is_wanted(search, &found, is_shared_place) ? merge_case(search->db, &found) : NULL;
+    if (!is_wanted(search, &found, path, place))
+        return NULL;
+    warn_if_old(search, &found, path);
+    return merge_case(search->db, &found);
 }
 
-static bool is_worth_entering(const FTSENT *entry, bool is_shared_place)
+static bool is_worth_entering(const FTSENT *entry, enum place place)
 {
     return entry->fts_level == FTS_ROOTLEVEL ||
-           (!is_shared_place && strcmp(entry->fts_name, ".git") != 0 &&
+           (place != PLACE_SHARED && strcmp(entry->fts_name, ".git") != 0 &&
             strcmp(entry->fts_name, "node_modules") != 0);
 }
 
@@ -107,7 +152,7 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static void search_directory(struct search *search, const char *directory, bool is_shared_place)
+static void search_directory(struct search *search, const char *directory, enum place place)
 {
     char *roots[] = {arena_copy(&search->arena, slice_of(directory)), NULL};
     FTS *walk =
@@ -125,7 +170,7 @@ static void search_directory(struct search *search, const char *directory, bool 
         }
         struct slice path = slice_of(entry->fts_path);
         slice_take_prefix(&path, "./");
-        if (entry->fts_info == FTS_D && !is_worth_entering(entry, is_shared_place))
+        if (entry->fts_info == FTS_D && !is_worth_entering(entry, place))
             fts_set(walk, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_F && is_new(search, entry->fts_statp) && is_evidence(entry))
             VECTOR_ADD(&search->arena, paths, arena_copy(&search->arena, path));
@@ -134,7 +179,7 @@ static void search_directory(struct search *search, const char *directory, bool 
 
     VECTOR_FOR_EACH (path, paths) {
         if (search->count++ < MAX_LEFTOVERS && !output_option_naming(search->options, *path))
-            terminal_complain(read_file(search, *path, is_shared_place));
+            terminal_complain(read_file(search, *path, place));
     }
 }
 
@@ -152,12 +197,12 @@ void leftovers_collect(struct db *db, const struct options *options, struct time
                        pid_t command)
 {
     struct search search = {db, options, since, command};
-    search_directory(&search, ".", false);
+    search_directory(&search, ".", PLACE_WORKING);
     VECTOR_FOR_EACH (place, options->run.places)
-        search_directory(&search, *place, false);
+        search_directory(&search, *place, PLACE_GIVEN);
     const char *core_directory = find_core_directory(&search.arena);
     if (core_directory)
-        search_directory(&search, core_directory, true);
+        search_directory(&search, core_directory, PLACE_SHARED);
 
     if (search.count > MAX_LEFTOVERS)
         terminal_say("of %zu files that crashes left, only %d were read", search.count,

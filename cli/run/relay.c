@@ -16,30 +16,49 @@
 enum {
     STREAM_COUNT = 2,
     BLOCK_SIZE = 64 * 1024,
+    TERMINAL_POLL_MS = 100,
     MAX_BACKLOG = 1 << 20, /* the most that a pipe can hold */
 };
 
-struct relay_clock {
+struct relay_notes {
     atomic_llong last_output; /* in milliseconds */
     atomic_bool is_writing;
+    atomic_int write_error;
 };
 
 struct channel {
     int source; /* -1 once it has ended */
     int target;
     bool is_terminal;
+    struct termios modes; /* of the command's terminal, as last seen */
 };
 
-static void note_output(struct relay_clock *clock)
+static void note_output(struct relay_notes *notes)
 {
-    clock->last_output = (long long)(clock_seconds() * 1000);
+    notes->last_output = (long long)(clock_seconds() * 1000);
 }
 
-static void copy_window_size(const struct channel *channel)
+static bool have_same_modes(const struct termios *a, const struct termios *b)
+{
+    return a->c_iflag == b->c_iflag && a->c_oflag == b->c_oflag && a->c_lflag == b->c_lflag &&
+           memcmp(a->c_cc, b->c_cc, sizeof(a->c_cc)) == 0;
+}
+
+/* Programs like less set modes through their output, and mean them for the keyboard too. */
+static void match_terminals(struct channel *channel)
 {
     struct winsize size;
-    if (channel->is_terminal && ioctl(channel->target, TIOCGWINSZ, &size) == 0)
+    struct termios wanted, real;
+    if (!channel->is_terminal || tcgetattr(channel->source, &wanted) != 0 ||
+        tcgetattr(channel->target, &real) != 0)
+        return;
+    if (ioctl(channel->target, TIOCGWINSZ, &size) == 0)
         ioctl(channel->source, TIOCSWINSZ, &size);
+    if (have_same_modes(&wanted, &channel->modes))
+        return;
+    channel->modes = wanted;
+    wanted.c_oflag |= real.c_oflag & OPOST;
+    tcsetattr(channel->target, TCSADRAIN, &wanted);
 }
 
 static bool open_terminal(struct channel *channel, int *stream)
@@ -59,7 +78,8 @@ static bool open_terminal(struct channel *channel, int *stream)
     modes.c_oflag &= ~(tcflag_t)OPOST;
     tcsetattr(*stream, TCSANOW, &modes);
     channel->is_terminal = true;
-    copy_window_size(channel);
+    channel->modes = modes;
+    match_terminals(channel);
     return true;
 }
 
@@ -90,8 +110,9 @@ static bool write_patiently(int target, struct slice bytes)
 }
 
 /* Returns how much there was. If the reader has gone, so do we, and the command finds that out. */
-static size_t pass_on(struct channel *channel, struct relay_clock *clock)
+static size_t pass_on(struct channel *channel, struct relay_notes *notes)
 {
+    match_terminals(channel);
     char block[BLOCK_SIZE];
     ssize_t size = channel->source < 0 ? 0 : read(channel->source, block, sizeof(block));
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
@@ -99,36 +120,38 @@ static size_t pass_on(struct channel *channel, struct relay_clock *clock)
 
     bool is_open = size > 0;
     if (is_open) {
-        clock->is_writing = true;
+        notes->is_writing = true;
         is_open = write_patiently(channel->target, (struct slice){block, (size_t)size});
-        note_output(clock);
-        clock->is_writing = false;
-        copy_window_size(channel);
+        if (!is_open && errno != EPIPE)
+            notes->write_error = errno;
+        note_output(notes);
+        notes->is_writing = false;
     }
     if (!is_open)
         descriptor_close(&channel->source);
     return is_open ? (size_t)size : 0;
 }
 
-static void pass_on_backlog(struct channel *channel, struct relay_clock *clock)
+static void pass_on_backlog(struct channel *channel, struct relay_notes *notes)
 {
     for (size_t total = 0, size = 1; size > 0 && total <= MAX_BACKLOG; total += size)
-        size = pass_on(channel, clock);
+        size = pass_on(channel, notes);
 }
 
 /* The end of the control socket asks for the backlog, and closing ours says that it is through. */
-static _Noreturn void run_relay(struct channel *channels, int control, struct relay_clock *clock)
+static _Noreturn void run_relay(struct channel *channels, int control, struct relay_notes *notes)
 {
     close(STDIN_FILENO);
+    int patience = channels[0].is_terminal || channels[1].is_terminal ? TERMINAL_POLL_MS : -1;
     while (channels[0].source >= 0 || channels[1].source >= 0) {
         struct pollfd events[] = {
             {channels[0].source, POLLIN}, {channels[1].source, POLLIN}, {control, POLLIN}};
-        poll(events, COUNT_OF(events), -1);
+        poll(events, COUNT_OF(events), patience);
         for (size_t i = 0; i < STREAM_COUNT; i++) {
             if (events[STREAM_COUNT].revents)
-                pass_on_backlog(&channels[i], clock);
-            else if (events[i].revents)
-                pass_on(&channels[i], clock);
+                pass_on_backlog(&channels[i], notes);
+            else
+                pass_on(&channels[i], notes);
         }
         if (events[STREAM_COUNT].revents)
             descriptor_close(&control);
@@ -156,9 +179,9 @@ struct error *relay_start(struct relay *relay)
     *relay = (struct relay){.streams = {-1, -1}, .control = -1};
     struct channel channels[] = {{-1, STDOUT_FILENO}, {-1, STDERR_FILENO}};
     int control[2];
-    struct relay_clock *clock =
-        mmap(NULL, sizeof(*clock), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (clock == MAP_FAILED || !open_channels(relay, channels) ||
+    struct relay_notes *notes =
+        mmap(NULL, sizeof(*notes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (notes == MAP_FAILED || !open_channels(relay, channels) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) != 0 ||
         (relay->process = fork()) < 0)
         return error_from_errno("cannot watch the output");
@@ -166,14 +189,14 @@ struct error *relay_start(struct relay *relay)
     if (relay->process == 0) {
         close(control[0]);
         relay_close_streams(relay);
-        run_relay(channels, control[1], clock);
+        run_relay(channels, control[1], notes);
     }
     close(control[1]);
     for (size_t i = 0; i < STREAM_COUNT; i++)
         descriptor_close(&channels[i].source);
     relay->control = control[0];
-    relay->clock = clock;
-    note_output(clock);
+    relay->notes = notes;
+    note_output(notes);
     return NULL;
 }
 
@@ -193,14 +216,16 @@ void relay_close_streams(struct relay *relay)
 
 double relay_last_output(const struct relay *relay)
 {
-    return relay->clock->is_writing ? clock_seconds() : (double)relay->clock->last_output / 1000;
+    return relay->notes->is_writing ? clock_seconds() : (double)relay->notes->last_output / 1000;
 }
 
-void relay_finish(struct relay *relay, int patience)
+struct error *relay_finish(struct relay *relay, int patience)
 {
     shutdown(relay->control, SHUT_WR);
     TEMP_FAILURE_RETRY(poll(&(struct pollfd){relay->control, POLLIN}, 1, patience));
     descriptor_close(&relay->control);
-    munmap(relay->clock, sizeof(*relay->clock));
-    relay->clock = NULL;
+    int cause = relay->notes->write_error;
+    munmap(relay->notes, sizeof(*relay->notes));
+    relay->notes = NULL;
+    return cause ? error_new("cannot pass on the command's output: %s", strerror(cause)) : NULL;
 }

@@ -13,7 +13,7 @@ struct relay {
     pid_t process;
     int streams[2]; /* for the command's stdout and stderr; -1 for one that is closed */
     int control;
-    struct relay_clock *clock;
+    struct relay_notes *notes; /* shared with the relay */
 };
 
 MUST_CHECK struct error *relay_start(struct relay *relay);
@@ -26,4 +26,4 @@ void relay_close_streams(struct relay *relay);
 double relay_last_output(const struct relay *relay);
 
 /* Waits until what has been written so far is passed on. `patience` is in ms, or -1 for any. */
-void relay_finish(struct relay *relay, int patience);
+MUST_CHECK struct error *relay_finish(struct relay *relay, int patience);

@@ -12,7 +12,7 @@
 
 enum {
     MAX_ROUNDS = 100,
-    EVENT_SHIFT = 8, /* in the code of a stop */
+    EVENT_SHIFT_IN_CODE = 8,
 };
 
 /* While we wait for one thread, the others are kept from their work. */
@@ -155,10 +155,10 @@ static bool may_have_been_interrupted(const struct live_thread *thread)
 
 static void let_go(const struct snapshot *snapshot, const struct live_thread *thread)
 {
-    bool is_at_signal = thread->stop.si_code >> EVENT_SHIFT <= 0;
+    bool is_at_signal = thread->stop.si_code >> EVENT_SHIFT_IN_CODE <= 0;
     bool is_our_stop = !is_at_signal && thread->stop.si_signo == SIGTRAP;
     if ((is_our_stop || is_at_signal) && may_have_been_interrupted(thread))
-        host_undo_interruption(thread->id);
+        host_undo_interruption(thread->id, REPEAT_ANY);
     if (!snapshot->is_ours)
         ptrace(PTRACE_DETACH, thread->id, 0, (long)(is_at_signal ? thread->stop.si_signo : 0));
 }

@@ -120,22 +120,43 @@ static bool can_be_repeated(uint64_t call)
     return false;
 }
 
-void host_undo_interruption(pid_t thread)
+/* A socket fails with EINTR only if it has a limit. */
+static bool waits_for_ever(const struct user_regs_struct *registers)
+{
+    switch (registers->orig_rax) {
+    case SYS_epoll_wait:
+    case SYS_epoll_pwait:
+        return (int)registers->r10 < 0;
+    case SYS_epoll_pwait2:
+    case SYS_semtimedop:
+        return registers->r10 == 0;
+    case SYS_rt_sigtimedwait:
+        return registers->rdx == 0;
+    case SYS_io_getevents:
+        return registers->r8 == 0;
+    default:
+        return registers->orig_rax == SYS_semop;
+    }
+}
+
+void host_undo_interruption(pid_t thread, enum repetition repetition)
 {
     /* The kernel's ERESTARTNOHAND: repeat the call, unless a handler runs, and then give EINTR. */
     static const long repeat_unless_handled = -514;
     static const unsigned code_segment_of_64_bit = 0x33;
 
     struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, thread, 0, &registers) == 0 && (long)registers.rax == -EINTR &&
-        registers.cs == code_segment_of_64_bit && can_be_repeated(registers.orig_rax))
+    if (ptrace(PTRACE_GETREGS, thread, 0, &registers) != 0 || (long)registers.rax != -EINTR ||
+        registers.cs != code_segment_of_64_bit)
+        return;
+    if (repetition == REPEAT_ANY ? can_be_repeated(registers.orig_rax) : waits_for_ever(&registers))
         ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rax), repeat_unless_handled);
 }
 
 #else
 
 /* Elsewhere the result has overwritten the first argument, so the call cannot be repeated. */
-void host_undo_interruption(UNUSED pid_t thread)
+void host_undo_interruption(UNUSED pid_t thread, UNUSED enum repetition repetition)
 {
 }
 

@@ -11,7 +11,7 @@ enum jvm_kind {
 
 /* How the caller passes time. One that traces the JVM must keep serving it meanwhile. */
 struct waiter {
-    void (*wait)(void *context, double seconds);
+    bool (*wait)(void *context, double seconds); /* false once we have been told to end */
     void *context;
 };
 

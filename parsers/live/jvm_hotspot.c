@@ -103,8 +103,8 @@ static bool read_to_end(int input, struct waiter waiter, struct buffer *text)
             return true;
         if (size > 0)
             buffer_add_slice(text, (struct slice){block, (size_t)size});
-        else
-            waiter.wait(waiter.context, text->size > PIPE_BUF ? 0.001 : JVM_POLL_SECONDS);
+        else if (!waiter.wait(waiter.context, text->size > PIPE_BUF ? 0.001 : JVM_POLL_SECONDS))
+            break;
     }
     return false;
 }
@@ -134,15 +134,20 @@ struct error *hotspot_request_dump(struct snapshot *snapshot, struct waiter wait
     close(ends[1]);
     TRY(error);
 
+    /* The waiter may reap it, and its pid is then free for another. */
+    struct process_name jcmd = {0};
+    bool is_named = process_name_find(child, &jcmd);
     bool has_ended = read_to_end(input, waiter, &dump->text);
-    if (!has_ended)
-        kill(child, SIGKILL);
+    if (!has_ended && is_named)
+        process_name_signal(jcmd, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 
     dump->path =
         arena_format(&snapshot->arena, "%s.threads", snapshot_label(snapshot, &snapshot->arena));
     if (slice_contains(buffer_slice(&dump->text), "Full thread dump"))
         return NULL;
+    if (!waiter.wait(waiter.context, 0))
+        return error_new("the sampling was interrupted");
     if (!has_ended) {
         return error_new("it did not answer jcmd within %d s, as when a thread does not reach a "
                          "safepoint",

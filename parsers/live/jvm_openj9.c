@@ -120,7 +120,8 @@ struct error *openj9_request_dump(struct snapshot *snapshot, struct waiter waite
     const char *path = NULL;
     double deadline = clock_seconds() + JVM_PATIENCE_SECONDS;
     while (clock_seconds() < deadline && !(path && read_if_complete(path, &dump->text))) {
-        waiter.wait(waiter.context, 5 * JVM_POLL_SECONDS);
+        if (!waiter.wait(waiter.context, 5 * JVM_POLL_SECONDS))
+            return error_new("the sampling was interrupted");
         path = path ? path : find_new_javacore(&lookout);
     }
 

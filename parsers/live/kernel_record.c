@@ -132,6 +132,7 @@ void kernel_record(const struct snapshot *snapshot, const struct process *proces
 
     struct kernel_rows *rows = dump->kernel;
     rows->stopped_seconds = snapshot->stopped_seconds;
+    rows->child_count = snapshot->child_count;
     rows->descriptor_count =
         (struct integer){snapshot->has_descriptors, (int64_t)snapshot->descriptors.count};
     VECTOR_FOR_EACH (descriptor, snapshot->descriptors) {
@@ -145,6 +146,8 @@ void kernel_record(const struct snapshot *snapshot, const struct process *proces
 
     if (snapshot->hindrance)
         dump_add_caveat(dump, "not-traced", dump_copy(dump, snapshot->hindrance), rows->input_line);
+    if (snapshot->omission)
+        dump_add_caveat(dump, "not-sampled", dump_copy(dump, snapshot->omission), 0);
     if (snapshot->jvm_trouble)
         dump_add_caveat(dump, "no-thread-dump", dump_copy(dump, snapshot->jvm_trouble), 0);
 }

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -109,6 +110,32 @@ static void read_surroundings(struct snapshot *snapshot)
     read_descriptors(snapshot);
 }
 
+static bool waits_for_child(const struct snapshot *snapshot)
+{
+    VECTOR_FOR_EACH (thread, snapshot->threads) {
+        const struct proc_sleep *sleep = &(*thread)->sleep;
+        if (sleep->is_asleep &&
+            (sleep->call_number == SYS_wait4 || sleep->call_number == SYS_waitid))
+            return true;
+    }
+    return false;
+}
+
+/* A brief child may be gone before its turn to be sampled, but not while its parent is held. */
+static struct integer count_children(struct snapshot *snapshot)
+{
+    int64_t count = 0;
+    VECTOR_FOR_EACH (thread, snapshot->threads) {
+        struct slice ids =
+            proc_read(&snapshot->arena, snapshot_task(snapshot, *thread), "children");
+        if (!ids.data)
+            return (struct integer){0};
+        while (slice_take_word(&ids).size > 0)
+            count++;
+    }
+    return known_integer(count);
+}
+
 static void copy_held_process(struct snapshot *snapshot)
 {
     struct arena *arena = &snapshot->arena;
@@ -123,6 +150,8 @@ static void copy_held_process(struct snapshot *snapshot)
     struct proc_status now = proc_status_parse(proc_read(arena, snapshot->task, "status"));
     snapshot->status.queued_signals = now.queued_signals;
     snapshot->status.thread_count = now.thread_count;
+    if (waits_for_child(snapshot))
+        snapshot->child_count = count_children(snapshot);
 
     snapshot->auxiliary_vector = proc_read(arena, snapshot->task, "auxv");
     snapshot->mappings = proc_read_mappings(arena, snapshot->task);

@@ -61,6 +61,7 @@ struct snapshot {
     VECTOR(struct descriptor) descriptors;
     bool has_descriptors;
     bool has_own_root;
+    struct integer child_count;
 
     VECTOR(struct live_thread *) threads;
     struct map threads_by_id;
@@ -76,6 +77,7 @@ struct snapshot {
     /* For the report; NULL if there is none. */
     const char *hindrance; /* why some threads were not stopped, and what would allow it */
     const char *jvm_trouble;
+    const char *omission; /* which other processes of its tree were not sampled */
 };
 
 /* It fails only if there is no process to copy. Release the snapshot whatever the outcome. */
@@ -103,8 +105,15 @@ void hold_process(struct snapshot *snapshot, void (*work)(struct snapshot *snaps
 const struct architecture *host_architecture(void);
 bool host_read_registers(struct snapshot *snapshot, struct live_thread *thread);
 bool host_call_can_be_cut(const struct proc_sleep *sleep);
+
+/* A call that is repeated starts its time limit afresh, so if stops keep coming it never ends. */
+enum repetition {
+    REPEAT_ANY,
+    REPEAT_UNLESS_TIMED,
+};
+
 /* Has a stopped thread repeat a call that our stop made fail with EINTR. */
-void host_undo_interruption(pid_t thread);
+void host_undo_interruption(pid_t thread, enum repetition repetition);
 
 /* memory_copy.c. The first is for before the stop. */
 void memory_prepare_copy(struct snapshot *snapshot);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "parsers/procfs/status.h"
 
@@ -77,6 +78,49 @@ bool process_names_have(process_names names, struct process_name name)
             return true;
     }
     return false;
+}
+
+/* How many of its sort have been met before this process. */
+static size_t count_twins(struct arena *arena, struct map *counts, pid_t id)
+{
+    struct proc_stat stat = {slice_of("")};
+    proc_read_stat(arena, (struct task){id, id}, &stat);
+    uint64_t sort = hash_slice((uint64_t)stat.state, stat.name);
+    size_t *count = map_get(counts, sort);
+    if (!count) {
+        count = ARENA_NEW(arena, size_t);
+        map_put(counts, arena, sort, count);
+    }
+    return (*count)++;
+}
+
+process_names process_names_thin_out(struct arena *arena, process_names names, size_t count)
+{
+    struct map counts = {0};
+    VECTOR(size_t) ranks = {0};
+    VECTOR_FOR_EACH (name, names)
+        VECTOR_ADD(arena, ranks, count_twins(arena, &counts, name->id));
+
+    /* Every rank below this one fits, and `room` is what is left for it. */
+    size_t last_rank = 0;
+    size_t room = count;
+    for (; last_rank < count; last_rank++) {
+        size_t size = 0;
+        VECTOR_FOR_EACH (rank, ranks)
+            size += *rank == last_rank;
+        if (size > room)
+            break;
+        room -= size;
+    }
+
+    process_names kept = {0};
+    for (size_t i = 0; i < ranks.count; i++) {
+        bool takes_room = ranks.items[i] == last_rank && room > 0;
+        room -= takes_room;
+        if (ranks.items[i] < last_rank || takes_room)
+            VECTOR_ADD(arena, kept, names.items[i]);
+    }
+    return kept;
 }
 
 process_names tree_descendants(struct arena *arena, pid_t root, process_names left_out)

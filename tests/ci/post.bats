@@ -100,6 +100,8 @@ check_life() {
     expect 0 post --github stuck-compile.txt
     expect 0 post --github deadlock.txt
     has_one_comment
+    expect 0 post --github healthy.txt
+    contains "$stderr" "is by helper[bot]; if that is this token's app, give --author"
     expect 0 post --github --author 'helper[bot]' healthy.txt
     has_one_comment resolved
 }
@@ -217,6 +219,9 @@ check_life() {
     GITHUB_STEP_SUMMARY=summary expect 0 post --github deadlock.txt
     contains "$stderr" "in the step summary instead"
     grep -q deadlocked summary
+    cp summary once
+    GITHUB_STEP_SUMMARY=summary expect 0 post --github deadlock.txt
+    cmp summary once
     expect 2 post --github deadlock.txt
     contains "$stderr" "pull-requests: write"
 }
@@ -244,4 +249,40 @@ check_life() {
     expect 0 post --github deadlock.txt
     expect 2 post --github healthy.txt absent.txt
     has_one_comment
+}
+
+@test "nor does a run that failed, or a dump that was cut" {
+    on_github
+    expect 0 post --github deadlock.txt
+    expect 1 run --timeout 1m --db failed.case -- false
+    expect 127 run --timeout 1m --db absent.case -- ./absent
+    head -n 20 healthy.txt >cut.txt
+    for input in failed.case absent.case cut.txt; do
+        expect 0 post --github $input
+        contains "$stderr" "nothing is marked resolved"
+        has_one_comment
+    done
+    expect 0 run --timeout 1m --db passed.case -- true
+    expect 0 group --format json ./*.case
+    same "$(json '[.healthy, .inconclusive]')" '[["./passed.case"],["./absent.case","./failed.case"]]'
+    expect 0 post --github passed.case
+    has_one_comment resolved
+}
+
+@test "two runs that post at once leave one comment" {
+    on_github
+    "$TRIAGE" post --github --dry-run deadlock.txt | head -1 >marker
+    jq -n --rawfile marker marker '[{id: 1, by: "github-actions[bot]", body: ($marker + "twin")}]' \
+        >service/comments.json
+    fault "GET comments unseen"
+    expect 0 post --github deadlock.txt
+    has_one_comment
+    same "$(count_requests POST)/$(count_requests DELETE)" 1/1
+}
+
+@test "a server error's own time to wait is kept to" {
+    on_github
+    fault "POST . status 503 Retry-After=3"
+    expect 0 post --github deadlock.txt
+    [ "$(seconds_between POST)" -ge 3 ]
 }

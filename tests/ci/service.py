@@ -133,6 +133,8 @@ class Handler(BaseHTTPRequestHandler):
             return int(arguments[0]), None, [("Location", arguments[1] + self.path)]
         if action == "garbage":
             return 200, b"<html>"
+        if action == "unseen":
+            return 200, []
         if action == "limit":
             return self.serve(int(arguments[0]))
         if action == "link":

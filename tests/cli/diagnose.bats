@@ -31,7 +31,7 @@ on_terminal() {
 
 @test "the JSON report has the documented fields, and links effects to causes" {
     expect 1 --format json stuck-compile.txt
-    same "$(json 'keys_unsorted')" '["format","dumps","findings","damage","skipped","failed","unchecked","unread"]'
+    same "$(json 'keys_unsorted')" '["format","dumps","findings","damage","skipped","failed","unchecked","runs","unread"]'
     same "$(json '.dumps[0] | [.id, .path, .kind]')" '[1,"stuck-compile.txt","javacore"]'
     same "$(json '.findings[0] | keys | join(" ")')" \
         "advice caused_by confidence dump_ids evidence id message rule severity signature threads"

@@ -77,7 +77,7 @@ make_own_core() {
     cp "$CORES/O0/hangs" app
     for option in "" --exe=app; do
         expect 1 $option core
-        contains "$output" "its build ID is $(build_id app), and the core's is $ran"
+        contains "$output" "its build ID is $(build_id app), and the dump's is $ran"
         contains "$output" "are deadlocked"
         same "$(value "SELECT count(function) FROM frames WHERE module = 'app'" $option core)" 0
     done

@@ -95,7 +95,7 @@ capture() {
     needs_tracing
     launch "$CORES/many_threads"
     eventually sleeps_with "$pid" 2001
-    for call in 2500 5000 7000 9000 11000; do
+    for call in 1000 3000 5000 7000 9000; do
         run strace -f -o /dev/null -e trace=ptrace -e inject=ptrace:signal=KILL:when=$call \
             "$TRIAGE" capture "$pid" -o live.case
         [ ! -e live.case ]
@@ -238,4 +238,29 @@ child.wait()'
     cp "$ROOT/tests/fixtures/crash.txt" "dumps/javacore.20240501.091000.$pid.0001.txt"
     capture
     same "$(problems)" deadlock
+}
+
+@test "a shell that reads a full pipe between brief children is not stalled" {
+    needs_tracing
+    start bash -c 'echo ready; while read -r _; do sleep 0.01; done < <(seq 1000000)'
+    for _ in $(seq 10); do
+        expect 0 capture --tree --format json -o "$RANDOM.case" "$pid"
+        same "$(problems)" ""
+    done
+}
+
+@test "an interrupted series is kept" {
+    needs_tracing
+    start "$LIVE" idle
+    local target=$pid switches
+    count_switches() { grep ^voluntary "/proc/$target/status"; }
+    eventually is_in_state "$target" S
+    switches=$(count_switches)
+    was_stopped() { [ "$(count_switches)" != "$switches" ]; }
+    launch "$TRIAGE" capture --samples 2 --interval 1h -o series.case "$target"
+    eventually was_stopped
+    kill -TERM "$pid"
+    wait "$pid" && false || same $? 2
+    same "$(value "SELECT count(*) FROM dumps" series.case)" 1
+    is_in_state "$target" S
 }

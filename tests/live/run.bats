@@ -179,6 +179,7 @@ END
     report 3 --timeout 1m --collect ../outside -- \
         sh -c "cat '$ROOT/tests/fixtures/crash.txt' >../outside/javacore.1.txt; exit 3"
     same "$(problems)" crash
+    contains "$stderr" "it may be a copy from another run"
 }
 
 @test "a crash that leaves nothing says how to get more" {
@@ -238,4 +239,97 @@ END
     expect 1 --format markdown --show-command job.case
     contains "$output" "private --token=***"
     same "$(grep -c hunter2 job.case)" 0
+}
+
+@test "the CI's token is not stored, whatever stands around it" {
+    GITLAB_TOKEN=opaque-value expect 0 run --timeout 1m --db job.case -- true "-u me:opaque-value"
+    same "$(value "SELECT value FROM properties WHERE name = 'Command line'" job.case)" "true -u me:***"
+}
+
+@test "an orphan of what the shell started before it became us is neither blamed nor ended" {
+    run bash -c '(until [ -e go ]; do sleep 0.1; done; sleep 1000 & echo $! >bystander) >/dev/null 2>&1 3>&- &
+                 exec "$@"' - \
+        "$TRIAGE" run --timeout 2 --samples 1 --db job.case -- sh -c 'touch go; exec tail -f /dev/null'
+    started+=("$(cat bystander)")
+    same "$status" 124
+    same "$(value "SELECT group_concat(name) FROM process_status" job.case)" tail
+    is_in_state "$(cat bystander)" S
+
+    start bash -c 'sleep 1 & exec "$@"' - \
+        "$TRIAGE" run --timeout 1m -- sh -c 'trap "exit 42" TERM; echo ready; while :; do sleep 0.1; done'
+    kill -TERM "$pid"
+    wait "$pid" && false || same $? 42
+}
+
+@test "a cancelled run leaves nothing behind" {
+    start "$TRIAGE" run --timeout 1m -- sh -c 'sleep 1000 & echo $! >ids; echo ready; wait'
+    kill -TERM "$pid"
+    wait "$pid" && false || same $? 143
+    none_left
+}
+
+@test "a time-out names the processes that its cause does not account for" {
+    mkfifo held
+    report 124 --timeout 1.5 --samples 1 -- sh -c "cat held & $CORES/O2/hangs abba | wc; wait"
+    same "$(problems)" "deadlock timed-out"
+    [[ $(message_of timed-out) =~ "does not account for cat ("[0-9]+")"$ ]]
+}
+
+@test "a time-out with no cause cannot be known, and its group says so" {
+    report 124 --timeout 0.3 --samples 1 --db job.case -- sleep 1000
+    echo "$(json '.findings[0].signature') bug 7" >known
+    expect 124 run --timeout 0.3 --samples 1 --known known -- sleep 1000
+    contains "$stderr" "names no cause, so it cannot be known"
+    expect 0 group --format json job.case
+    same "$(json '.groups[0].has_cause')" false
+}
+
+@test "among too many processes the odd one is sampled, and the gap is in the report" {
+    report 124 --timeout 5 --samples 1 -- \
+        sh -c "for i in \$(seq 270); do sleep 1000 & done; sh -c '$CORES/O2/hangs abba; :'"
+    same "$(problems)" "deadlock timed-out"
+    contains "$(message_of unreliable-evidence.gaps)" "Only 256 of 273 processes"
+}
+
+@test "output that cannot be passed on is no success, and a lost report keeps the status" {
+    run bash -c '"$0" run --stall 1m -- echo lost >/dev/full' "$TRIAGE"
+    same "$status" 125
+    contains "$output" "No space left on device"
+    run bash -c '"$0" run --timeout 0.5 --samples 1 -- sleep 1000 2>&1 | true; echo "${PIPESTATUS[0]}"' "$TRIAGE"
+    same "$output" 124
+}
+
+@test "modes that the command sets through its output reach the keyboard" {
+    cat >job.py <<'END'
+import os, termios, tty
+before = termios.tcgetattr(1)
+tty.setcbreak(1)
+print("ready", flush=True)
+print("key", os.read(0, 1))
+termios.tcsetattr(1, termios.TCSANOW, before)
+END
+    local tmux=(tmux -S "$PWD/socket")
+    "${tmux[@]}" new-session -d \
+        "stty -g >before; '$TRIAGE' run --stall 1m -- python3 job.py; stty -g >after; echo done; sleep 60" 3>&-
+    started+=("$("${tmux[@]}" display-message -p '#{pid}')")
+    shows() { "${tmux[@]}" capture-pane -p | grep -q "$1"; }
+    eventually shows ready
+    "${tmux[@]}" send-keys q
+    eventually shows ^done
+    shows "^key b'q'"
+    cmp before after
+}
+
+@test "--catch-signals does not keep a call from reaching its time limit" {
+    expect 0 run --catch-signals --timeout 1m -- "$LIVE" polling-parent
+}
+
+@test "the core of a process that the command did not start is passed over" {
+    [[ $(cat /proc/sys/kernel/core_pattern) != [/\|]* ]] || skip "cores do not go to the working directory"
+    ulimit -c unlimited || skip "cores are not allowed"
+    launch sh -c "until [ -e go ]; do sleep 0.1; done; $CORES/O2/crashes null-read; touch crashed; exec sleep 1000"
+    sleep 0.1
+    expect 1 run --timeout 1m -- sh -c 'touch go; until [ -e crashed ]; do sleep 0.1; done; exit 1'
+    contains "$stderr" "the command did not start its process"
+    lacks "$stderr" SIGSEGV
 }

@@ -257,6 +257,22 @@ static void exit_in_handler(void)
     fault();
 }
 
+/* An event loop whose children keep ending. It ignores SIGCHLD, and needs its time-out. */
+static void polling_parent(void)
+{
+    pid_t parent = getpid();
+    if (fork() == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        while (kill(parent, SIGCHLD) == 0)
+            usleep(50000);
+        _exit(0);
+    }
+    struct epoll_event event;
+    int events = epoll_create1(0);
+    for (time_t end = time(NULL) + 2; time(NULL) < end;)
+        epoll_wait(events, &event, 1, 1000);
+}
+
 /* With a library of OpenJ9's name loaded, a stand-in for it: SIGQUIT runs the second argument. */
 static void answering(void)
 {
@@ -287,6 +303,7 @@ int main(int argc, char **argv)
         {"short-threads", short_threads},
         {"recovering", recovering},
         {"exit-in-handler", exit_in_handler},
+        {"polling-parent", polling_parent},
         {"answering", answering},
         {NULL},
     };
