@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "parsers/hotspot/piece.h"
 
@@ -115,6 +116,36 @@ static void start_thread(struct reader *reader, const struct header *header, int
     header_add_entry(piece, header, line);
 }
 
+/* The JVM prints a line feed in a name as it is, so this line may end a header that began above. */
+static bool start_thread_with_split_name(struct reader *reader, struct slice text)
+{
+    if (!slice_contains(text, " tid=0x"))
+        return false;
+    size_t lines = 1;
+    while (lines <= RECENT_LINES && !slice_starts_with(recent_line(reader, lines - 1).text, "\""))
+        lines++;
+    if (lines > RECENT_LINES)
+        return false;
+
+    CLEANUP(buffer_release) struct buffer joined = {0};
+    struct kept_line above[RECENT_LINES];
+    for (size_t i = 0; i < lines; i++) {
+        above[i] = recent_line(reader, lines - 1 - i);
+        buffer_add_slice(&joined, above[i].text);
+        buffer_add(&joined, "\n");
+    }
+    buffer_add_slice(&joined, text);
+    struct header header;
+    if (!header_parse(buffer_slice(&joined), &header))
+        return false;
+
+    reader->foreign_count -= lines;
+    start_thread(reader, &header, above[0].number);
+    for (size_t i = 0; i < lines; i++)
+        piece_keep_line(&reader->piece, above[i].number, above[i].text);
+    return true;
+}
+
 /* For a thread with no header that we know. The line of this age may at least quote its name. */
 static void start_bare_thread(struct reader *reader, size_t age, int64_t line)
 {
@@ -160,6 +191,8 @@ static bool read_opening(struct reader *reader, struct slice text, int64_t line)
         start_thread(reader, &header, line);
         return true;
     }
+    if (start_thread_with_split_name(reader, text))
+        return true;
     if (heading_is_banner(text)) {
         start_dump(reader, text);
         return true;

@@ -43,6 +43,15 @@ TEST(a_header_is_read_in_any_locale_and_base)
           "a \"b\" c|9|77|1|1.5005\nd|10|78|0|NULL");
 }
 
+TEST(a_name_may_hold_line_feeds)
+{
+    check(BANNER PACKER "\"one\ntwo\nthree\" #9 prio=5 tid=0x10 nid=0x9 runnable\n"
+                        "   java.lang.Thread.State: RUNNABLE\n"
+                        "  at shop.Line.count(Line.java:7)\n" SEALER,
+          "SELECT dump_id, replace(name, char(10), '/'), java_id FROM threads",
+          "1|packer|20\n1|one/two/three|9\n1|sealer|21");
+}
+
 TEST(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name)
 {
     check("\"a\" Id=1 RUNNABLE\n"
@@ -266,6 +275,7 @@ int run_hotspot_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_header_is_read_in_any_locale_and_base),
+        cmocka_unit_test(a_name_may_hold_line_feeds),
         cmocka_unit_test(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name),
         cmocka_unit_test(
             a_monitor_that_is_waited_on_is_not_owned_even_if_the_wait_does_not_name_it),
