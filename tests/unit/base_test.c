@@ -67,6 +67,23 @@ TEST(quantities_round_into_the_next_unit)
     assert_string_equal(text.data, "0.8 s; 10 s; 1 min; 1 h; 1 h 47 min; 30 d 2 h; 1.5 KiB");
 }
 
+TEST(a_duration_is_a_bare_number_or_numbers_with_units)
+{
+    static const struct {
+        const char *text;
+        double seconds;
+    } valid[] = {{"90", 90}, {"500ms", 0.5}, {"1.5m", 90}, {"2min", 120}, {"1h30m", 5400}};
+    static const char *const invalid[] = {"", "m", "1h30", "5x", "-1", "1s ", "inf"};
+
+    double seconds;
+    for (size_t i = 0; i < COUNT_OF(valid); i++) {
+        assert_true(units_parse_duration(slice_of(valid[i].text), &seconds));
+        assert_float_equal(seconds, valid[i].seconds, 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(invalid); i++)
+        assert_false(units_parse_duration(slice_of(invalid[i]), &seconds));
+}
+
 TEST(a_map_keeps_every_entry_as_it_grows)
 {
     static char values[5000];
@@ -93,6 +110,7 @@ int run_base_tests(void)
         cmocka_unit_test(splitting_finds_the_first_or_the_last_separator),
         cmocka_unit_test(malformed_utf8_is_consumed_a_byte_at_a_time),
         cmocka_unit_test(quantities_round_into_the_next_unit),
+        cmocka_unit_test(a_duration_is_a_bare_number_or_numbers_with_units),
         cmocka_unit_test(a_map_keeps_every_entry_as_it_grows),
         cmocka_unit_test(the_hash_function_is_xxh3),
     };
