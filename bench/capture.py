@@ -22,7 +22,8 @@ THREADS = 2001
 
 
 def is_settled(pid: int) -> bool:
-    states = [path.read_text().rpartition(") ")[2][0] for path in Path(f"/proc/{pid}/task").glob("*/stat")]
+    paths = Path(f"/proc/{pid}/task").glob("*/stat")
+    states = [path.read_text().rpartition(") ")[2][0] for path in paths]
     return states.count("S") >= THREADS
 
 
@@ -42,9 +43,11 @@ def pause_of(process: subprocess.Popen[str], command: list[str]) -> float:
 
 def benchmark(triage: str) -> bool:
     program = HERE.parent / "tests" / "cores" / "programs" / "many_threads.c"
-    subprocess.run(["gcc", "-g", "-O2", "-pthread", "-o", "many", program, HERE / "heartbeat.c"], check=True)
+    sources = [program, HERE / "heartbeat.c"]
+    subprocess.run(["gcc", "-g", "-O2", "-pthread", "-o", "many", *sources], check=True)
     ours, theirs, held = [], [], []
-    with subprocess.Popen(["./many"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    process = subprocess.Popen(["./many"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with process:
         try:
             for number in range(ROUNDS):
                 case = f"{number}.case"
@@ -61,7 +64,8 @@ def benchmark(triage: str) -> bool:
     pause = max(statistics.median(ours), statistics.median(held))
     print(f"a live process of {THREADS:,} threads; median of {ROUNDS} runs")
     print(f"gcore stops it for {statistics.median(theirs):.2f} s, triage for {pause:.3f} s")
-    return check("pause as a percentage of gcore's", 100 * pause / statistics.median(theirs), "at most", 10)
+    percentage = 100 * pause / statistics.median(theirs)
+    return check("pause as a percentage of gcore's", percentage, "at most", 10)
 
 
 def main() -> int:

@@ -66,7 +66,8 @@ def main(page, expression, screenshot=None, height=800):
             pass
         answer = browser.call("Runtime.evaluate", expression=expression, returnByValue=True)
         if screenshot:
-            Path(screenshot).write_bytes(base64.b64decode(browser.call("Page.captureScreenshot")["data"]))
+            image = browser.call("Page.captureScreenshot")["data"]
+            Path(screenshot).write_bytes(base64.b64decode(image))
         browser.session = {}
         browser.send("Browser.close")
         browser.process.wait()

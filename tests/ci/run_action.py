@@ -1,7 +1,7 @@
 """Runs the steps of action.yml as a runner would, for the expressions that the file uses.
 
 usage: run_action.py ACTION [INPUT=VALUE...]    prints the outputs, and exits as the job would
-       run_action.py ACTION --as-workflow       prints the steps as a workflow, which actionlint reads
+       run_action.py ACTION --as-workflow       prints the steps as a workflow, for actionlint
 """
 
 import json

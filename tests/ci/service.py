@@ -3,8 +3,8 @@
 usage: service.py DIRECTORY
 
 It writes its port to DIRECTORY/port, and a line for each request to `requests`. Its comments are
-in `comments.json`. Each line of `faults` is "METHOD PATTERN ACTION [ARGUMENT...]", and is used up by
-the first request that it matches, unless the action ends with "!".
+in `comments.json`. Each line of `faults` is "METHOD PATTERN ACTION [ARGUMENT...]", and is used up
+by the first request that it matches, unless the action ends with "!".
 """
 
 import json
@@ -56,7 +56,9 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def answer(self, status, body=None, headers=()):
-        data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode()
+        if body is None:
+            body = b""
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
         for name, value in headers:
             self.send_header(name, value)
@@ -111,7 +113,8 @@ class Handler(BaseHTTPRequestHandler):
         account, is_user = ACCOUNTS[self.token]
         refusal = 403, {"message": "Resource not accessible by integration"}
         if path == "/user":
-            return (200, {"username" if self.is_gitlab else "login": account}) if is_user else refusal
+            key = "username" if self.is_gitlab else "login"
+            return (200, {key: account}) if is_user else refusal
         match = (GITLAB if self.is_gitlab else GITHUB).match(path)
         editing = "PUT" if self.is_gitlab else "PATCH"
         if not match or self.command not in ((editing, "DELETE") if match[1] else ("GET", "POST")):
