@@ -6,15 +6,13 @@ The process measures that itself: one more thread sleeps a millisecond at a time
 longest gap.
 """
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from timing import check
+from timing import check, run_in_scratch_directory
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 3
@@ -68,14 +66,5 @@ def benchmark(triage: str) -> bool:
     return check("pause as a percentage of gcore's", percentage, "at most", 10)
 
 
-def main() -> int:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    triage = os.path.abspath(sys.argv[1])
-    with tempfile.TemporaryDirectory() as directory:
-        os.chdir(directory)
-        return 0 if benchmark(triage) else 1
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_in_scratch_directory(__doc__, benchmark))

@@ -3,13 +3,11 @@
 usage: core.py TRIAGE
 """
 
-import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from timing import check, measure, peak_heap_megabytes
+from timing import check, measure, peak_heap_megabytes, run_in_scratch_directory
 
 TESTS = Path(__file__).resolve().parent.parent / "tests" / "cores"
 ROUNDS = 3
@@ -85,14 +83,9 @@ def benchmark_globals(triage: str) -> bool:
     return check("times as fast", nm.seconds / ours.seconds, "at least", 100)
 
 
-def main() -> int:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    triage = os.path.abspath(sys.argv[1])
-    with tempfile.TemporaryDirectory() as directory:
-        os.chdir(directory)
-        return 0 if all([benchmark_stacks(triage), benchmark_globals(triage)]) else 1
+def benchmark(triage: str) -> bool:
+    return all([benchmark_stacks(triage), benchmark_globals(triage)])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_in_scratch_directory(__doc__, benchmark))

@@ -3,13 +3,11 @@
 usage: loops.py TRIAGE
 """
 
-import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from timing import check, measure, peak_heap_megabytes
+from timing import check, measure, peak_heap_megabytes, run_in_scratch_directory
 
 TESTS = Path(__file__).resolve().parent.parent / "tests" / "cores"
 ROUNDS = 7
@@ -58,17 +56,12 @@ def benchmark_budget(triage: str) -> bool:
     ])
 
 
-def main() -> int:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    triage = os.path.abspath(sys.argv[1])
-    with tempfile.TemporaryDirectory() as directory:
-        os.chdir(directory)
-        build("stuck")
-        build("working")
-        results = [benchmark_proof(triage, scenario) for scenario in STUCK_SCENARIOS]
-        return 0 if all([*results, benchmark_budget(triage)]) else 1
+def benchmark(triage: str) -> bool:
+    build("stuck")
+    build("working")
+    results = [benchmark_proof(triage, scenario) for scenario in STUCK_SCENARIOS]
+    return all([*results, benchmark_budget(triage)])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_in_scratch_directory(__doc__, benchmark))

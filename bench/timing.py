@@ -5,7 +5,9 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,3 +77,13 @@ def check(label: str, value: float, relation: str, limit: float) -> bool:
     holds = value <= limit if relation == "at most" else value >= limit
     print(f"{label:<38}{value:7.1f}   {relation} {limit:g}   {'ok' if holds else 'MISSED'}")
     return holds
+
+
+def run_in_scratch_directory(usage: str | None, benchmark: Callable[[str], bool]) -> int:
+    """The main function of a benchmark whose only argument is the program."""
+    if len(sys.argv) != 2:
+        sys.exit(usage)
+    triage = os.path.abspath(sys.argv[1])
+    with tempfile.TemporaryDirectory() as directory:
+        os.chdir(directory)
+        return 0 if benchmark(triage) else 1
