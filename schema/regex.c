@@ -16,6 +16,7 @@ struct regex {
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
+    bool was_searched;
 };
 
 static struct error *pcre2_error(int code)
@@ -35,8 +36,6 @@ struct error *regex_compile(struct slice pattern, struct regex **regex)
         return error_within(pcre2_error(status), "bad regular expression '%.*s' at offset %zu",
                             SLICE_ARGS(pattern), offset);
     }
-    /* Where there is no JIT, the interpreter runs. */
-    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 
     struct regex *compiled = memory_zeroed(1, sizeof(*compiled));
     compiled->code = code;
@@ -68,6 +67,12 @@ static int match(struct regex *regex, struct slice text, size_t start, uint32_t 
 
 struct error *regex_search(struct regex *regex, struct slice text, size_t start, bool *found)
 {
+    /* Many patterns are compiled only to check them. Where there is no JIT, the interpreter runs.
+     */
+    if (!regex->was_searched)
+        pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+    regex->was_searched = true;
+
     int status = match(regex, text, start, 0);
     if (status == PCRE2_ERROR_JIT_STACKLIMIT)
         status = match(regex, text, start, PCRE2_NO_JIT);

@@ -65,32 +65,29 @@ struct error *run_open(struct shell *shell, const struct arguments *arguments)
     return NULL;
 }
 
-/* How many rules are built in, if those all run before the user's. Otherwise 0. */
-static size_t count_leading_built_ins(const struct rule_set *set)
+/* How many rules at the head of both sets are the same built-in ones, whose findings stand. */
+static size_t count_standing_rules(const struct rule_set *set, const struct rule_set *earlier)
 {
     size_t count = 0;
-    for (size_t i = 0; i < set->rules.count; i++) {
-        if (set->rules.items[i]->is_built_in && count++ != i)
-            return 0;
+    for (; count < set->rules.count && count < earlier->rules.count; count++) {
+        const struct rule *rule = set->rules.items[count];
+        const struct rule *other = earlier->rules.items[count];
+        if (!rule->is_built_in || !other->is_built_in || strcmp(rule->id, other->id) != 0)
+            break;
     }
     return count;
 }
 
-/* The built-in rules' findings stand, unless a rule of the user's replaces or precedes one. */
 static struct error *run_new_rules(struct shell *shell, const struct rule_set *earlier)
 {
     const struct rule_set *rules = &shell->investigation.rules;
-    size_t count = count_leading_built_ins(rules);
     /* Lists of names go into the views, which every rule reads. */
-    bool stand = count > 0 && count == count_leading_built_ins(earlier) &&
-                 rules->names.count + earlier->names.count == 0;
-    for (size_t i = 0; stand && i < count; i++)
-        stand = strcmp(rules->rules.items[i]->id, earlier->rules.items[i]->id) == 0;
-    if (!stand) {
+    if (rules->names.count + earlier->names.count > 0) {
         shell->is_analysed = false;
         return shell_analyse(shell);
     }
 
+    size_t count = count_standing_rules(rules, earlier);
     for (size_t i = count; i < earlier->rules.count; i++)
         engine_forget_rule(shell->db, earlier->rules.items[i]);
     for (size_t i = count; i < rules->rules.count; i++) {
@@ -98,7 +95,8 @@ static struct error *run_new_rules(struct shell *shell, const struct rule_set *e
             return error_new("interrupted");
         shell->has_failed |= !active_rules_run(shell->db, rules->rules.items[i]);
     }
-    return NULL;
+    known_mark(&shell->investigation.known, shell->db);
+    return db_take_error(shell->db);
 }
 
 struct error *shell_load_rules(struct shell *shell, const char *path)

@@ -180,6 +180,21 @@ synthetic_dump() {
     same "$(grep -o 'mine: [a-z]*,' seen | xargs) $(tail -n 1 seen | xargs)" "mine: audit, mine: main, 2"
 }
 
+@test "rules that are loaded late give the findings that they would have given from the start" {
+    printf '%s\n' "-- rule: mine" "-- title: Mine" "-- severity: warning" "" \
+        "SELECT id AS thread_id, name AS message FROM threads WHERE name = 'audit';" >mine.sql
+    sed 's/^-- rule: mine/-- rule: contention/' mine.sql >replacing.sql
+    sed 's/^-- title: Mine/&\n-- after: */' mine.sql >last.sql
+    query="SELECT id, rule, caused_by, signature FROM findings UNION ALL SELECT 0, * FROM rule_runs;"
+    for file in mine.sql replacing.sql last.sql; do
+        shell 0 deadlock.txt ".rules $file" ".mode csv" ".once late.csv" "$query"
+        printf '%s\n' ".mode csv" "$query" | "$TRIAGE" shell --rules "$file" deadlock.txt >early.csv
+        contains "$(cat early.csv)" "$(sed -n 's/^-- rule: //p' "$file"),ran"
+        diff early.csv late.csv
+        rm late.csv
+    done
+}
+
 @test ".rule refuses what would not work, or would replace something" {
     echo mine >taken.sql
     shell 2 deadlock.txt ".rule early" "SELECT 1;" ".rule taken" ".rule deadlock" \
