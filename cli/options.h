@@ -89,6 +89,7 @@ struct options {
     string_list operands;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered as the table reads best */
 struct option_row {
     const char *name;
     const char *value_name; /* NULL for a switch, whose field is a bool */

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # triage post, against a loopback server.
 # shellcheck disable=SC2154  # bats and the helpers set variables
+# shellcheck disable=SC2030,SC2031  # each test sets its own
 
 load helpers
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # triage capture, on real processes.
 # shellcheck disable=SC2154,SC2016  # bats and the helpers set variables; other shells expand some
+# shellcheck disable=SC2030,SC2031  # each test sets its own
 
 load helpers
 
