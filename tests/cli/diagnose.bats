@@ -34,7 +34,7 @@ on_terminal() {
     same "$(json 'keys_unsorted')" '["format","dumps","findings","damage","skipped","failed","unchecked","runs","unread"]'
     same "$(json '.dumps[0] | [.id, .path, .kind]')" '[1,"stuck-compile.txt","javacore"]'
     same "$(json '.findings[0] | keys | join(" ")')" \
-        "advice caused_by confidence dump_ids evidence id message rule severity signature threads"
+        "advice caused_by confidence dump_ids evidence id known_as message rule severity signature threads"
     same "$(json '.findings[0].threads')" \
         '[{"name":"JIT Compilation Thread-001","native_id":4245,"role":"culprit"}]'
     same "$(problems)" "long-compile gc-blocked-by-compile unowned-lock-waited"

@@ -13,9 +13,11 @@ setup() {
 
 # expect STATUS ARGUMENT...: runs triage, leaving $output and $stderr.
 expect() {
-    local wanted=$1
+    local wanted=$1 options=(--separate-stderr)
     shift
-    run --separate-stderr "$TRIAGE" "$@"
+    # Unless told, bats takes this status for a misspelt command in the test.
+    [ "$wanted" != 127 ] || options+=(-127)
+    run "${options[@]}" "$TRIAGE" "$@"
     same "$status" "$wanted"
 }
 

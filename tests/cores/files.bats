@@ -82,7 +82,7 @@ make_own_core() {
         same "$(value "SELECT count(function) FROM frames WHERE module = 'app'" $option core)" 0
     done
     expect 2 --exe absent core
-    contains "$stderr" "--exe absent: cannot open"
+    contains "$stderr" "--exe: absent: cannot open"
 }
 
 @test "a missing program leaves module and offset, and the locks" {

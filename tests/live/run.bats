@@ -163,6 +163,8 @@ END
 @test "after a crash, the new core is diagnosed and an old one is not" {
     [[ $(cat /proc/sys/kernel/core_pattern) != [/\|]* ]] || skip "cores do not go to the working directory"
     ulimit -c unlimited || skip "cores are not allowed"
+    # AddressSanitizer would lower that limit, for the command too.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:disable_coredump=0
     cp "$CORES/O2/abba.core" old.core
     mkdir deep
     sleep 0.1
