@@ -60,7 +60,7 @@ static void take_descendants(struct sampler *sampler, pid_t root)
     CLEANUP(arena_release) struct arena arena = {0};
     struct process_name self = {0};
     process_name_find(getpid(), &self);
-    sampler_take_each(sampler, tree_descendants(&arena, root, (process_names){&self, 1}));
+    sampler_take_each(sampler, tree_descendants(&arena, root, self));
 }
 
 /* False if not all that was asked for could be taken. */

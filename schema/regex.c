@@ -67,8 +67,7 @@ static int match(struct regex *regex, struct slice text, size_t start, uint32_t 
 
 struct error *regex_search(struct regex *regex, struct slice text, size_t start, bool *found)
 {
-    /* Many patterns are compiled only to check them. Where there is no JIT, the interpreter runs.
-     */
+    /* Many patterns are compiled only as a check. With no JIT, the interpreter runs. */
     if (!regex->was_searched)
         pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
     regex->was_searched = true;

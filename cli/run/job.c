@@ -10,7 +10,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/commands.h"
-#include "cli/run/signals.h"
 #include "cli/terminal.h"
 
 enum {
@@ -24,10 +23,7 @@ static const double kill_patience_seconds = 10;
 
 static struct error *take_signals(struct job *job)
 {
-    sigset_t signals = signals_to_take();
-    /* If SIGCHLD were ignored, the command's status would be lost. */
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &job->child_action_before);
-    sigprocmask(SIG_BLOCK, &signals, &job->mask_before);
+    sigset_t signals = signals_take(&job->settings_before);
     job->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     return job->signals < 0 ? error_from_errno("cannot watch for signals") : NULL;
 }
@@ -40,8 +36,7 @@ static _Noreturn void become_command(const struct job *job, char *const *argumen
 
     if (job->options.watches_output)
         relay_redirect(&job->relay);
-    sigaction(SIGCHLD, &job->child_action_before, NULL);
-    sigprocmask(SIG_SETMASK, &job->mask_before, NULL);
+    signals_give_back(&job->settings_before);
     execvp(arguments[0], arguments);
     int status = errno == ENOENT ? STATUS_NO_SUCH_COMMAND : STATUS_CANNOT_RUN;
     terminal_complain(error_from_errno("cannot run '%s'", arguments[0]));
@@ -120,8 +115,7 @@ void job_serve(struct job *job, double seconds)
 
 process_names job_list_processes(const struct job *job, struct arena *arena)
 {
-    struct process_name relay = job->relay_name;
-    return tree_descendants(arena, getpid(), (process_names){&relay, 1});
+    return tree_descendants(arena, getpid(), job->relay_name);
 }
 
 /* Parents come first, so that none starts another child. Returns how many there were. */
@@ -166,7 +160,7 @@ struct error *job_finish(struct job *job, bool is_patient)
         forward_signals(job);
         descriptor_close(&job->signals);
         /* A reader of the report that has gone must not cost us the command's status. */
-        sigset_t mask = job->mask_before;
+        sigset_t mask = job->settings_before.mask;
         sigaddset(&mask, SIGPIPE);
         sigprocmask(SIG_SETMASK, &mask, NULL);
     }

@@ -6,6 +6,7 @@
 
 #include "cli/run/catcher.h"
 #include "cli/run/relay.h"
+#include "cli/run/signals.h"
 
 struct job_options {
     bool watches_output;
@@ -24,8 +25,7 @@ struct job {
     struct relay relay;
     struct process_name relay_name;
     int signals;
-    sigset_t mask_before;
-    struct sigaction child_action_before;
+    struct signal_settings settings_before;
     bool has_backlog;
 };
 

@@ -8,7 +8,7 @@ enum {
     STATUS_OF_SIGNAL = 128
 };
 
-sigset_t signals_to_take(void)
+sigset_t signals_take(struct signal_settings *before)
 {
     static const int taken[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                 SIGUSR2, SIGALRM, SIGCHLD, SIGPIPE};
@@ -17,7 +17,16 @@ sigset_t signals_to_take(void)
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(taken); i++)
         sigaddset(&signals, taken[i]);
+    sigprocmask(SIG_BLOCK, &signals, &before->mask);
+    /* If SIGCHLD were ignored, a child's status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->child_action);
     return signals;
+}
+
+void signals_give_back(const struct signal_settings *before)
+{
+    sigaction(SIGCHLD, &before->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &before->mask, NULL);
 }
 
 bool signal_is_to_be_forwarded(int signal, int origin)
@@ -67,17 +76,13 @@ struct error *leave_strangers_behind(void)
     if (!has_children && getpid() != 1)
         return NULL;
 
-    sigset_t signals = signals_to_take();
-    sigset_t mask_before;
-    struct sigaction action_before;
-    sigprocmask(SIG_BLOCK, &signals, &mask_before);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &action_before);
+    struct signal_settings before;
+    sigset_t signals = signals_take(&before);
     pid_t successor = fork();
     if (successor > 0)
         stand_in_for(successor, &signals);
 
     struct error *error = successor < 0 ? error_from_errno("cannot start a process") : NULL;
-    sigaction(SIGCHLD, &action_before, NULL);
-    sigprocmask(SIG_SETMASK, &mask_before, NULL);
+    signals_give_back(&before);
     return error;
 }

@@ -6,8 +6,14 @@
 
 #include "base/error.h"
 
-/* Those, with SIGCHLD and SIGPIPE. */
-sigset_t signals_to_take(void);
+struct signal_settings {
+    sigset_t mask;
+    struct sigaction child_action;
+};
+
+/* Blocks those, with SIGCHLD and SIGPIPE, and returns them for the caller to wait for. */
+sigset_t signals_take(struct signal_settings *before);
+void signals_give_back(const struct signal_settings *before);
 
 /* `origin` is the signal's si_code. */
 bool signal_is_to_be_forwarded(int signal, int origin);

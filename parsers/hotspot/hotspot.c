@@ -119,12 +119,10 @@ static void start_thread(struct reader *reader, const struct header *header, int
 /* The JVM prints a line feed in a name as it is, so this line may end a header that began above. */
 static bool start_thread_with_split_name(struct reader *reader, struct slice text)
 {
-    if (!slice_contains(text, " tid=0x"))
-        return false;
     size_t lines = 1;
     while (lines <= RECENT_LINES && !slice_starts_with(recent_line(reader, lines - 1).text, "\""))
         lines++;
-    if (lines > RECENT_LINES)
+    if (lines > RECENT_LINES || !slice_contains(text, " tid=0x"))
         return false;
 
     CLEANUP(buffer_release) struct buffer joined = {0};

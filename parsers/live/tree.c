@@ -123,7 +123,7 @@ process_names process_names_thin_out(struct arena *arena, process_names names, s
     return kept;
 }
 
-process_names tree_descendants(struct arena *arena, pid_t root, process_names left_out)
+process_names tree_descendants(struct arena *arena, pid_t root, struct process_name left_out)
 {
     CLEANUP(arena_release) struct arena scratch = {0};
     struct map children = index_by_parent(&scratch);
@@ -134,7 +134,7 @@ process_names tree_descendants(struct arena *arena, pid_t root, process_names le
         for (size_t i = 0; siblings && i < siblings->count; i++) {
             /* Pids that change hands during the scan could close a circle. */
             struct process_name child = siblings->items[i];
-            if (child.id != root && !process_names_have(left_out, child))
+            if (child.id != root && !is_same_process(child, left_out))
                 VECTOR_ADD(arena, found, child);
         }
     }

@@ -22,5 +22,5 @@ bool process_name_signal(struct process_name name, int signal);
 /* At most `count` of them, in their order. Of many alike in name and state, only a few are kept. */
 process_names process_names_thin_out(struct arena *arena, process_names names, size_t count);
 
-/* Parents before children, less those in `left_out` with all below them, and less zombies. */
-process_names tree_descendants(struct arena *arena, pid_t root, process_names left_out);
+/* Parents before children, less `left_out` with all below it, and less zombies. */
+process_names tree_descendants(struct arena *arena, pid_t root, struct process_name left_out);
