@@ -116,13 +116,16 @@ static void start_thread(struct reader *reader, const struct header *header, int
     header_add_entry(piece, header, line);
 }
 
-/* The JVM prints a line feed in a name as it is, so this line may end a header that began above. */
+/*
+ * The JVM prints a line feed in a name as it is, so this line may end one that began above: in a
+ * thread's header, or in the deadlock report.
+ */
 static bool start_thread_with_split_name(struct reader *reader, struct slice text)
 {
     size_t lines = 1;
     while (lines <= RECENT_LINES && !slice_starts_with(recent_line(reader, lines - 1).text, "\""))
         lines++;
-    if (lines > RECENT_LINES || !slice_contains(text, " tid=0x"))
+    if (lines > RECENT_LINES)
         return false;
 
     CLEANUP(buffer_release) struct buffer joined = {0};
@@ -134,11 +137,12 @@ static bool start_thread_with_split_name(struct reader *reader, struct slice tex
     }
     buffer_add_slice(&joined, text);
     struct header header;
-    if (!header_parse(buffer_slice(&joined), &header))
+    if (slice_contains(text, " tid=0x") && header_parse(buffer_slice(&joined), &header)) {
+        reader->foreign_count -= lines;
+        start_thread(reader, &header, above[0].number);
+    } else if (!report_read_line(&reader->piece, buffer_slice(&joined), above[0].number)) {
         return false;
-
-    reader->foreign_count -= lines;
-    start_thread(reader, &header, above[0].number);
+    }
     for (size_t i = 0; i < lines; i++)
         piece_keep_line(&reader->piece, above[i].number, above[i].text);
     return true;

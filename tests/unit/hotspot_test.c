@@ -52,6 +52,25 @@ TEST(a_name_may_hold_line_feeds)
           "1|packer|20\n1|one/two/three|9\n1|sealer|21");
 }
 
+TEST(so_may_a_name_in_the_deadlock_report)
+{
+    check(BANNER "\"one\ntwo\" #9 prio=5 tid=0x10 nid=0x9 waiting for monitor entry\n"
+                 "   java.lang.Thread.State: BLOCKED (on object monitor)\n"
+                 "  at shop.Line.count(Line.java:7)\n"
+                 "  - waiting to lock <0x70> (a shop.Line)\n"
+                 "JNI global refs: 4, weak refs: 0\n"
+                 "Found one Java-level deadlock:\n"
+                 "\"one\ntwo\":\n"
+                 "  waiting to lock monitor 0x7f (object 0x70, a shop.Line),\n"
+                 "  which is held by \"three\"\n"
+                 "Java stack information for the threads listed above:\n"
+                 "\"one\ntwo\":\n"
+                 "  at shop.Line.count(Line.java:7)\n"
+                 "  - waiting to lock <0x70> (a shop.Line)\n"
+                 "Found 1 deadlock.\n",
+          "SELECT dump_id, replace(name, char(10), '/') FROM threads WHERE listed", "1|one/two");
+}
+
 TEST(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name)
 {
     check("\"a\" Id=1 RUNNABLE\n"
@@ -276,6 +295,7 @@ int run_hotspot_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_header_is_read_in_any_locale_and_base),
         cmocka_unit_test(a_name_may_hold_line_feeds),
+        cmocka_unit_test(so_may_a_name_in_the_deadlock_report),
         cmocka_unit_test(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name),
         cmocka_unit_test(
             a_monitor_that_is_waited_on_is_not_owned_even_if_the_wait_does_not_name_it),
