@@ -29,9 +29,8 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c) tests/instructions/dice.c
 INSTRUCTION_SOURCES := $(wildcard tests/instructions/*.c)
 TEST_SOURCES := $(sort $(UNIT_SOURCES) $(INSTRUCTION_SOURCES))
 RUNNER_SOURCES := $(wildcard tests/instructions/runner/*.c)
-SCENARIOS := $(wildcard tests/cores/programs/*.c tests/cores/programs/*.cc tests/live/programs/*.c \
-                        bench/*.c)
 BP_WRITERS := $(wildcard tests/bp/programs/*)
+SCENARIOS := $(filter-out $(BP_WRITERS),$(wildcard tests/*/programs/*.c tests/*/programs/*.cc bench/*.c))
 HEADERS := $(wildcard */*.h */*/*.h */*/*/*.h)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
@@ -70,7 +69,7 @@ PACKAGES_bench = g++ python3 python3-drgn gdb libc6-dbg
 # When `setup` is among the goals, all else waits for it.
 SETUP := $(filter setup,$(MAKECMDGOALS))
 
-.PHONY: all setup demo test test-programs runners lint bench docs install clean
+.PHONY: all setup demo test test-programs runners lint bench docs clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 .SECONDARY: $(EMBEDDED:.o=.c)
@@ -174,12 +173,8 @@ docs: $(BUILD)/triage
 	cd tests/fixtures && $(abspath $<) --fail-on never --format html deadlock.txt >$(abspath $(BUILD))/report.html
 	python3 -B tests/ci/browser.py $(BUILD)/report.html document.title docs/report.png 700
 
-install: $(BUILD)/triage
-	install -D -m 755 $(BUILD)/triage '$(DESTDIR)$(PREFIX)/bin/triage'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/triage' README.md LICENSE
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/triage/docs' docs/*.md docs/*.png
-
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard packaging/*.mk tests/*/*.mk)
 -include $(wildcard $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d))

@@ -30,8 +30,7 @@ run_suite() {
 run_build() {
     run_suite "$1/unit-tests"
     TRIAGE=$(realpath "$1/triage") INSTRUCTION_TESTS=$(realpath "$1/instruction-tests") \
-        run_suite bats --tap --print-output-on-failure \
-        tests/cli tests/cores tests/bp tests/corpus tests/java tests/instructions tests/live tests/ci
+        run_suite bats --tap --print-output-on-failure tests/*/*.bats
 }
 
 count=0
