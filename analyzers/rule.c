@@ -272,6 +272,18 @@ static struct speller spell_key(struct slice name)
     return speller;
 }
 
+static struct error *refuse_key(const struct speller *speller)
+{
+    struct error *error = error_new("unknown key '%.*s'", SLICE_ARGS(speller->word));
+    if (speller->best[0])
+        return speller_suggest(speller, error);
+
+    CLEANUP(buffer_release) struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        buffer_add_format(&names, "%s%s", i > 0 ? ", " : "", keys[i].name);
+    return error_remark(error, "expected one of %s", names.data);
+}
+
 static struct error *read_comment(struct reader *reader, struct slice comment)
 {
     struct slice name = comment;
@@ -293,7 +305,7 @@ static struct error *read_comment(struct reader *reader, struct slice comment)
         struct speller speller = spell_key(name);
         bool is_near_key = !key && speller.distance <= 2 && name.size > strlen("test");
         if (reader->in_first_block || looks_like_expectation || is_near_key)
-            return speller_suggest(&speller, error_new("unknown key '%.*s'", SLICE_ARGS(name)));
+            return refuse_key(&speller);
     }
     reader->in_first_block = false;
     return NULL;

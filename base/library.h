@@ -5,6 +5,12 @@
 
 #include "base/error.h"
 
+/* --version and the Debian package name each of these. */
+#define ARCHIVE_LIBRARY "libarchive.so.13"
+#define CURL_LIBRARY "libcurl.so.4"
+#define DEBUGINFOD_LIBRARY "libdebuginfod.so.1"
+#define READLINE_LIBRARY "libreadline.so.8"
+
 struct library_function {
     const char *name;
     void *pointer; /* the address of a function pointer, to fill in */

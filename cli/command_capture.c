@@ -12,10 +12,6 @@
 
 static struct error *find_target(struct options *options, struct process_name *target)
 {
-    static const unsigned allowed = OPTIONS_FOR_RULES | OPTIONS_FOR_REPORTS | OPTIONS_FILE_SEARCH |
-                                    OPTIONS_SAMPLING | OPTIONS_TREE;
-
-    TRY(options_allow_only(options, allowed, "capture"));
     if (options->operands.count != 1 || !options->output_path)
         return error_new("expected 'triage capture PID -o CASE'; see 'triage --help'");
     options->case_path = options->output_path;

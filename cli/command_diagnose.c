@@ -5,13 +5,9 @@
 
 enum exit_status command_diagnose(struct options *options)
 {
-    static const unsigned allowed =
-        OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTIONS_FOR_REPORTS | OPTIONS_DB | OPTIONS_FAIL_ON;
-
     struct report report = {0};
     CLEANUP(investigation_release) struct investigation investigation = {0};
-    if (terminal_complain(options_allow_only(options, allowed, "triage INPUT")) ||
-        terminal_complain(report_choose_format(&report, options)) ||
+    if (terminal_complain(report_choose_format(&report, options)) ||
         !investigation_open(&investigation, options))
         return STATUS_TROUBLE;
 

@@ -149,11 +149,15 @@ static void write_json(struct buffer *out, const struct groups *groups)
     buffer_add(out, "\n}\n");
 }
 
+const char *group_format_numbered(size_t number)
+{
+    static const char *const names[] = {"text", "json", "markdown"};
+
+    return number < COUNT_OF(names) ? names[number] : NULL;
+}
+
 enum exit_status command_group(struct options *options)
 {
-    static const unsigned allowed = OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTIONS_FORMAT |
-                                    OPTIONS_OUTPUT | OPTIONS_DB | OPTIONS_KNOWN;
-
     const char *format = options->format ? options->format : "text";
     bool is_json = strcmp(format, "json") == 0;
     bool is_markdown = strcmp(format, "markdown") == 0;
@@ -162,8 +166,7 @@ enum exit_status command_group(struct options *options)
         return STATUS_TROUBLE;
     }
     CLEANUP(investigation_release) struct investigation investigation = {0};
-    if (terminal_complain(options_allow_only(options, allowed, "group")) ||
-        !investigation_open(&investigation, options))
+    if (!investigation_open(&investigation, options))
         return STATUS_TROUBLE;
 
     CLEANUP(groups_release) struct groups groups;

@@ -30,11 +30,6 @@ static void post_release(struct post *post)
 
 static struct error *check_options(const struct options *options)
 {
-    static const unsigned allowed = OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTIONS_KNOWN |
-                                    OPTIONS_SHOW_COMMAND | OPTIONS_DRY_RUN | OPTIONS_TIMEOUT |
-                                    OPTIONS_POST;
-
-    TRY(options_allow_only(options, allowed, "post"));
     if (options->post.is_github == options->post.is_gitlab)
         return error_new(
             "expected 'triage post --github INPUT...' or '--gitlab'; see 'triage --help'");

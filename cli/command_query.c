@@ -20,12 +20,8 @@ static struct error *run_query(struct db *db, const char *sql, const struct tabl
 
 enum exit_status command_query(struct options *options)
 {
-    static const unsigned allowed = OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTIONS_FORMAT |
-                                    OPTIONS_OUTPUT | OPTIONS_DB | OPTIONS_KNOWN;
-
     struct table_style style = {0};
-    if (terminal_complain(options_allow_only(options, allowed, "query")) ||
-        terminal_complain(error_within(table_set_format(&style, options->format), "--format")))
+    if (terminal_complain(error_within(table_set_format(&style, options->format), "--format")))
         return STATUS_TROUBLE;
     if (options->operands.count < 2) {
         terminal_say("expected 'triage query SQL INPUT...'; see 'triage --help'");

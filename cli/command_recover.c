@@ -37,7 +37,6 @@ static bool report_progress(uint64_t done, uint64_t total)
 
 static struct error *check_usage(const struct options *options)
 {
-    TRY(options_allow_only(options, OPTIONS_OUTPUT | OPTIONS_DEEP | OPTIONS_DRY_RUN, "recover"));
     if (options->operands.count != 1)
         return error_new("recover takes one BP output: triage recover BP -o OUT");
     if (!options->output_path && !options->is_dry_run)

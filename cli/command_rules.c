@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analyzers/engine.h"
-#include "base/speller.h"
 #include "cli/active_rules.h"
 #include "cli/commands.h"
 #include "cli/escape.h"
@@ -189,42 +188,42 @@ static struct error *write_reference(struct work *work)
     return db_take_error(&work->empty_case);
 }
 
-static struct error *run_action(struct work *work)
-{
-    static const struct {
-        const char *name;
-        struct error *(*run)(struct work *work);
-        unsigned options;
-    } actions[] = {
-        {"list", list_rules, OPTIONS_FOR_RULES | OPTIONS_FORMAT},
-        {"show", show_rule, OPTIONS_RULE_FILES},
-        {"new", write_new_rule, 0},
-        {"test", test_rules, OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS},
-        {"explain", explain_rule, OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS},
-        {"reference", write_reference, 0},
-    };
-
-    const char *name = options_take_operand(work->options);
-    struct speller speller = speller_for(slice_of(name ? name : ""));
-    for (size_t i = 0; name && i < COUNT_OF(actions); i++) {
-        speller_offer(&speller, slice_of(actions[i].name));
-        if (strcmp(name, actions[i].name) != 0)
-            continue;
-        TRY(options_allow_only(work->options, OPTIONS_OUTPUT | actions[i].options,
-                               arena_format(&work->options->arena, "rules %s", name)));
-        TRY(output_check(work->options));
-        TRY(actions[i].run(work));
-        return output_write(work->options->output_path, buffer_slice(&work->out));
-    }
-    return speller_suggest(
-        &speller,
-        error_new("expected 'triage rules list', 'show', 'new', 'test', 'explain' or 'reference'"));
-}
-
-enum exit_status command_rules(struct options *options)
+static enum exit_status perform(struct options *options, struct error *(*action)(struct work *work))
 {
     CLEANUP(work_release) struct work work = {.options = options};
-    if (terminal_complain(run_action(&work)) || work.had_trouble)
+    if (terminal_complain(output_check(options)) || terminal_complain(action(&work)) ||
+        terminal_complain(output_write(options->output_path, buffer_slice(&work.out))) ||
+        work.had_trouble)
         return STATUS_TROUBLE;
     return work.has_failed_test ? STATUS_FOUND : STATUS_CLEAN;
+}
+
+enum exit_status command_rules_list(struct options *options)
+{
+    return perform(options, list_rules);
+}
+
+enum exit_status command_rules_show(struct options *options)
+{
+    return perform(options, show_rule);
+}
+
+enum exit_status command_rules_new(struct options *options)
+{
+    return perform(options, write_new_rule);
+}
+
+enum exit_status command_rules_test(struct options *options)
+{
+    return perform(options, test_rules);
+}
+
+enum exit_status command_rules_explain(struct options *options)
+{
+    return perform(options, explain_rule);
+}
+
+enum exit_status command_rules_reference(struct options *options)
+{
+    return perform(options, write_reference);
 }

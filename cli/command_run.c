@@ -41,10 +41,6 @@ static void run_release(struct run *run)
 
 static struct error *take_command(struct options *options, string_list *arguments)
 {
-    static const unsigned allowed = OPTIONS_FOR_RULES | OPTIONS_FOR_REPORTS | OPTIONS_FILE_SEARCH |
-                                    OPTIONS_DB | OPTIONS_SAMPLING | OPTIONS_TIMEOUT | OPTIONS_RUN;
-
-    TRY(options_allow_only(options, allowed, "run"));
     bool has_purpose = options_has(options, OPTIONS_TIMEOUT) || options->run.stall > 0 ||
                        options->run.catches_signals;
     if (options->operands.count == 0 || !has_purpose)

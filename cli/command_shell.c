@@ -56,13 +56,9 @@ static struct error *take_terminal(const struct options *options)
 
 enum exit_status command_shell(struct options *options)
 {
-    static const unsigned allowed =
-        OPTIONS_FOR_RULES | OPTIONS_FOR_INPUTS | OPTIONS_FORMAT | OPTIONS_KNOWN;
-
     CLEANUP(shell_release) struct shell shell = {options, {.may_be_empty = true}};
     shell.db = &shell.investigation.db;
-    if (terminal_complain(options_allow_only(options, allowed, "shell")) ||
-        terminal_complain(
+    if (terminal_complain(
             error_within(table_set_format(&shell.style, options->format), "--format")) ||
         !investigation_load(&shell.investigation, options) ||
         terminal_complain(take_terminal(options)))

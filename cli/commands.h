@@ -1,4 +1,7 @@
-/* Each command prints its own messages, and returns the exit status. */
+/*
+ * Each command prints its own messages, and returns the exit status. It gets only the options that
+ * its row in command_table.c allows.
+ */
 #pragma once
 
 #include "cli/options.h"
@@ -21,6 +24,14 @@ enum exit_status command_group(struct options *options);
 enum exit_status command_post(struct options *options);
 enum exit_status command_query(struct options *options);
 enum exit_status command_recover(struct options *options);
-enum exit_status command_rules(struct options *options);
+enum exit_status command_rules_explain(struct options *options);
+enum exit_status command_rules_list(struct options *options);
+enum exit_status command_rules_new(struct options *options);
+enum exit_status command_rules_reference(struct options *options);
+enum exit_status command_rules_show(struct options *options);
+enum exit_status command_rules_test(struct options *options);
 enum exit_status command_run(struct options *options);
 enum exit_status command_shell(struct options *options);
+
+/* The formats of `group`, the default first; NULL after the last. */
+const char *group_format_numbered(size_t number);

@@ -3,28 +3,17 @@
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/commands.h"
+#include "cli/command_table.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "cli/version.h"
 
 enum {
     HEAP_SLACK = 4 << 20
-};
-
-static const char version[] = "triage 0.1.0\n";
-
-static const struct command {
-    const char *name;
-    enum exit_status (*run)(struct options *options);
-} commands[] = {
-    {"capture", command_capture}, {"group", command_group},     {"post", command_post},
-    {"query", command_query},     {"recover", command_recover}, {"rules", command_rules},
-    {"run", command_run},         {"shell", command_shell},
 };
 
 static void exit_for_lack_of_memory(void)
@@ -33,13 +22,16 @@ static void exit_for_lack_of_memory(void)
     _exit(STATUS_TROUBLE);
 }
 
-static enum exit_status print_information(const struct options *options)
+static enum exit_status print_information(const struct options *options,
+                                          const struct command *command)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
-    if (options->wants_help)
-        help_add_all(&text);
+    if (!options->wants_help)
+        version_add_all(&text);
+    else if (*command->name)
+        help_add_command(&text, command);
     else
-        buffer_add(&text, version);
+        help_add_all(&text);
     return terminal_complain(output_write(NULL, buffer_slice(&text))) ? STATUS_TROUBLE
                                                                       : STATUS_CLEAN;
 }
@@ -73,31 +65,35 @@ static void set_up_process(void)
         signal(SIGXFSZ, SIG_IGN);
 }
 
-/* NULL for a plain diagnosis. */
-static const struct command *find_command(const struct options *options)
+/* `run` leaves status 2 to its command. */
+static enum exit_status trouble_status(const struct command *command)
 {
-    for (size_t i = 0; options->operands.count > 0 && i < COUNT_OF(commands); i++) {
-        if (strcmp(options->operands.items[0], commands[i].name) == 0)
-            return &commands[i];
+    return command->run == command_run ? STATUS_RUN_TROUBLE : STATUS_TROUBLE;
+}
+
+static enum exit_status obey(struct options *options, int argc, char **argv)
+{
+    const struct command *command = command_table;
+    struct error *bad_option = options_parse(options, argc, argv);
+    bool has_operand = options->operands.count > 0;
+    struct error *bad_command = command_take(options, &command);
+    if (bad_option || options->wants_help || options->wants_version) {
+        error_free(bad_command);
+        return terminal_complain(bad_option) ? trouble_status(command)
+                                             : print_information(options, command);
     }
-    return NULL;
+
+    if (!has_operand)
+        return print_usage();
+    if (terminal_complain(bad_command) ||
+        terminal_complain(command_check_options(command, options)))
+        return trouble_status(command);
+    return command->run(options);
 }
 
 int main(int argc, char **argv)
 {
     set_up_process();
-
-    CLEANUP(options_release) struct options options;
-    struct error *error = options_parse(&options, argc, argv);
-    const struct command *command = find_command(&options);
-    if (terminal_complain(error))
-        return command && command->run == command_run ? STATUS_RUN_TROUBLE : STATUS_TROUBLE;
-    if (options.wants_help || options.wants_version)
-        return (int)print_information(&options);
-    if (options.operands.count == 0)
-        return (int)print_usage();
-    if (!command)
-        return (int)command_diagnose(&options);
-    options_take_operand(&options);
-    return (int)command->run(&options);
+    CLEANUP(options_release) struct options options = {0};
+    return (int)obey(&options, argc, argv);
 }

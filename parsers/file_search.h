@@ -3,8 +3,6 @@
 
 #include <stddef.h>
 
-#define DEBUGINFOD_LIBRARY "libdebuginfod.so.1"
-
 /* Zeroed, it looks only where the core says and in the system's debug directory. */
 struct file_search {
     const char *executable;

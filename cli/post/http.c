@@ -41,7 +41,7 @@ struct error *http_load(void)
         LIBRARY_FUNCTION(lib, curl_url_get),      LIBRARY_FUNCTION(lib, curl_url_cleanup),
         LIBRARY_FUNCTION(lib, curl_free),
     };
-    return error_within(library_load("libcurl.so.4", functions, COUNT_OF(functions)),
+    return error_within(library_load(CURL_LIBRARY, functions, COUNT_OF(functions)),
                         "posting needs libcurl");
 }
 

@@ -22,6 +22,11 @@ struct error *report_choose_format(struct report *report, const struct options *
                      options->format);
 }
 
+const char *report_format_numbered(size_t number)
+{
+    return number < COUNT_OF(formats) ? formats[number].name : NULL;
+}
+
 void report_attach(struct report *report, struct investigation *investigation, struct buffer *out)
 {
     report->db = &investigation->db;

@@ -15,6 +15,8 @@ struct report {
 };
 
 MUST_CHECK struct error *report_choose_format(struct report *report, const struct options *options);
+/* The default first; NULL after the last. */
+const char *report_format_numbered(size_t number);
 
 /* The layout is that of -o, or else of stdout. */
 void report_attach(struct report *report, struct investigation *investigation, struct buffer *out);

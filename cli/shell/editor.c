@@ -203,7 +203,7 @@ static void run_lines(struct shell *shell, struct slice text, struct buffer *ent
 static struct error *set_up(struct shell *shell)
 {
     const struct library_function names[] = {READLINE_NAMES(FIND)};
-    TRY(library_load("libreadline.so.8", names, COUNT_OF(names)));
+    TRY(library_load(READLINE_LIBRARY, names, COUNT_OF(names)));
 
     /* What we print is UTF-8, so with no locale what is typed is taken for that too. */
     const char *locale = setlocale(LC_CTYPE, "");
