@@ -61,7 +61,7 @@ CROSS_COMPILERS = $(patsubst %,gcc-%-linux-gnu,aarch64 powerpc64 powerpc64le ris
 PACKAGES_test = libcmocka-dev bats jq sqlite3 bsdutils python3 xz-utils zstd libadios-bin strace tmux \
                 g++ clang gdb dwz libc6-dbg libdebuginfod1 default-jdk-headless coz-profiler qemu-user \
                 zip bzip2 lz4 libhikaricp-java elfutils gfortran lldb procps chromium cmark-gfm \
-                libxml2-utils python3-yaml libcurl4 $(CROSS_COMPILERS)
+                libxml2-utils python3-yaml libcurl4 parallel $(CROSS_COMPILERS)
 PACKAGES_lint = libcmocka-dev libadios-dev g++ clang-format clang-tidy shellcheck flake8 mypy \
                 $(CROSS_COMPILERS)
 PACKAGES_bench = g++ python3 python3-drgn gdb libc6-dbg

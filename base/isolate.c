@@ -1,6 +1,5 @@
 #include "base/isolate.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdalign.h>
@@ -14,6 +13,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 
 /* Only the pages that are used cost anything. */
 static const size_t largest_region = (size_t)4 << 30;
@@ -86,6 +86,7 @@ static void limit_child(struct isolation_limits limits)
         signal(SIGINT, SIG_IGN);
     signal(SIGXCPU, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
+    signal(SIGBUS, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -148,7 +149,7 @@ struct error *isolation_run(struct isolation *isolation, isolated_work *work, vo
     struct outcome *outcome = isolation->region;
     outcome->arena = arena_in_region(outcome->bytes, isolation->size - sizeof(*outcome));
 
-    pid_t child = fork();
+    pid_t child = parallel_fork();
     if (child < 0)
         return error_from_errno("cannot start %s", limits.subject);
     if (child == 0) {
@@ -156,8 +157,7 @@ struct error *isolation_run(struct isolation *isolation, isolated_work *work, vo
         run_child(outcome, work, context);
     }
 
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    int status = parallel_wait(child);
     isolation->has_died = !outcome->is_complete;
     if (isolation->has_died)
         return explain_death(status, limits);

@@ -1,6 +1,7 @@
 #include "base/mapping.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "base/file.h"
 
 static volatile sig_atomic_t has_lost_page;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for the three below */
 static uintptr_t page_size;
 static size_t open_count;
 static struct sigaction earlier_action;
@@ -48,11 +50,13 @@ struct error *mapping_open_part(int descriptor, uint64_t offset, size_t size, co
         return error_from_errno("cannot map %s", path);
     *bytes = (struct slice){start, size};
 
+    pthread_mutex_lock(&mutex);
     if (open_count++ == 0) {
         page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
         struct sigaction action = {.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO};
         sigaction(SIGBUS, &action, &earlier_action);
     }
+    pthread_mutex_unlock(&mutex);
     return NULL;
 }
 
@@ -61,8 +65,10 @@ void mapping_close(struct slice bytes)
     if (bytes.size == 0)
         return;
     munmap((void *)bytes.data, bytes.size);
+    pthread_mutex_lock(&mutex);
     if (--open_count == 0)
         sigaction(SIGBUS, &earlier_action, NULL);
+    pthread_mutex_unlock(&mutex);
 }
 
 bool mapping_take_loss(void)

@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <pthread.h>
+
 #include <string.h>
 
 static size_t sequence_size(unsigned char lead)
@@ -91,4 +93,18 @@ void utf8_add(struct buffer *out, uint32_t character)
     buffer_add_char(out, (char)(marks[tail] | character >> 6 * tail));
     while (tail-- > 0)
         buffer_add_char(out, (char)(0x80 | (character >> 6 * tail & 0x3f)));
+}
+
+static locale_t locale;
+
+static void make_locale(void)
+{
+    locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+locale_t utf8_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_locale);
+    return locale;
 }

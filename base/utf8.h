@@ -1,6 +1,8 @@
 /* Reading UTF-8 that may be invalid. */
 #pragma once
 
+#include <locale.h>
+
 #include "base/buffer.h"
 
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
@@ -23,3 +25,6 @@ struct slice utf8_first(struct slice text, size_t count);
 
 /* NUL, and a number that is no character, give U+FFFD. */
 void utf8_add(struct buffer *out, uint32_t character);
+
+/* For uselocale(), around a call that must take text for UTF-8. Zero if the system has none. */
+locale_t utf8_locale(void);

@@ -1,14 +1,13 @@
 #include "cli/investigation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analyzers/engine.h"
 #include "cli/active_rules.h"
 #include "cli/output.h"
+#include "cli/progress_bar.h"
 #include "parsers/bp/bp.h"
 #include "parsers/formats.h"
-#include "parsers/procfs/copies.h"
 #include "schema/case.h"
 #include "schema/merge.h"
 
@@ -27,16 +26,11 @@ static bool is_our_output(void *context, const char *path)
     return output_option_naming(investigation->options, path) != NULL;
 }
 
-/* A copy from /proc comes after the core that it serves. */
-static int compare_paths(const void *first, const void *second)
+static void show_progress(size_t done, size_t total)
 {
-    const char *a = *(const char *const *)first;
-    const char *b = *(const char *const *)second;
-    int order = proc_copy_has_name(a) - proc_copy_has_name(b);
-    return order ? order : strcmp(a, b);
+    progress_bar_count("reading", done, total);
 }
 
-/* In name order, so that ids and reports do not depend on the order of the arguments. */
 bool investigation_read(struct investigation *investigation, string_list paths)
 {
     struct input_reader reader = {
@@ -45,15 +39,12 @@ bool investigation_read(struct investigation *investigation, string_list paths)
         .core = investigation->options->core,
         .fail = fail_input,
         .is_excluded = is_our_output,
+        .progress = show_progress,
         .context = investigation,
     };
-    if (paths.count > 0)
-        qsort(paths.items, paths.count, sizeof(*paths.items), compare_paths);
-
-    for (size_t i = 0; i < paths.count; i++) {
-        if (i == 0 || strcmp(paths.items[i], paths.items[i - 1]) != 0)
-            input_read(&reader, paths.items[i]);
-    }
+    progress_bar_start();
+    input_read_all(&reader, paths.items, paths.count);
+    progress_bar_clear();
     return reader.read_count > 0;
 }
 
@@ -106,14 +97,18 @@ static struct error *prepare(struct investigation *investigation, string_list *i
 
 static struct error *analyse(struct investigation *investigation, struct db *db)
 {
+    progress_bar_start();
     TRY(engine_prepare(db, &investigation->rules.names));
     if (!investigation->may_be_empty && !db_run(db, "SELECT count(*) FROM dumps", NO_VALUES))
         return error_new("the case holds no dump");
 
-    VECTOR_FOR_EACH (rule, investigation->rules.rules) {
-        if (!active_rules_run(db, *rule))
+    size_t count = investigation->rules.rules.count;
+    for (size_t i = 0; i < count; i++) {
+        progress_bar_count("analysing", i, count);
+        if (!active_rules_run(db, investigation->rules.rules.items[i]))
             investigation->has_failed_rule = true;
     }
+    progress_bar_clear();
     known_mark(&investigation->known, db);
     return db_take_error(db);
 }

@@ -54,8 +54,8 @@ static void set_up_process(void)
     /* Each dump needs about as much as the one before: do not hand it back to the kernel. */
     mallopt(M_TOP_PAD, HEAP_SLACK);
     mallopt(M_MMAP_THRESHOLD, HEAP_SLACK);
-    /* Only one thread uses SQLite, so it need not lock its allocator. */
-    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    /* One thread at a time uses a connection, and without statistics they share no lock. */
+    sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /*
      * A file-size limit should fail a write, which we can undo, and not end the process. Unlike

@@ -11,6 +11,7 @@
 enum {
     /* Each level takes room on the stack. */
     HIGHEST_MAX_NESTING = 200,
+    HIGHEST_JOBS = 256,
     HIGHEST_AMOUNT = 1000000000,
 };
 
@@ -108,6 +109,11 @@ static struct error *read_nesting(UNUSED struct options *options, const char *va
     return parse_count(value, HIGHEST_MAX_NESTING, field);
 }
 
+static struct error *read_jobs(UNUSED struct options *options, const char *value, void *field)
+{
+    return parse_count(value, HIGHEST_JOBS, field);
+}
+
 static struct error *read_input_format(struct options *options, const char *value, void *field)
 {
     TRY(formats_check_name(value));
@@ -191,6 +197,8 @@ const struct option_row option_table[] = {
 
     {"input-format", "FORMAT", OPTIONS_READING, read_input_format, FIELD(input.format),
      "read the inputs as FORMAT, whatever they look like"},
+    {"jobs", "N", OPTIONS_READING, read_jobs, FIELD(input.jobs),
+     "how many files to read at once: one for each processor, up to 8", 'j'},
     {"verbose", NULL, OPTIONS_READING, read_verbose, 0,
      "say what each file was taken for, and why"},
     {"max-line", "SIZE", OPTIONS_READING, read_size, FIELD(input.max_line_size),

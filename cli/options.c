@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "analyzers/loops/prover.h"
+#include "base/parallel.h"
 
 enum {
     CODE_OPERAND = 1,
@@ -71,6 +72,7 @@ struct error *options_parse(struct options *options, int argc, char **argv)
     *options = (struct options){
         .fail_on = SEVERITY_WARNING,
         .budget = RULE_DEFAULT_BUDGET,
+        .input.jobs = parallel_default_jobs(),
         .core.examine = prove_loops,
         .sampling = {.interval = 5, .max_copy = 64 << 20},
         .run.kill_after = 5,
@@ -80,7 +82,7 @@ struct error *options_parse(struct options *options, int argc, char **argv)
     while (!has_reached_program(options)) {
         const char *argument = argv[optind];
         /* "-" keeps operands in their places, and ":" leaves the messages to us. */
-        int code = getopt_long(argc, argv, "-:ho:", long_options, NULL);
+        int code = getopt_long(argc, argv, "-:hj:o:", long_options, NULL);
         if (code < 0)
             break;
         TRY(read_code(options, code, argument));

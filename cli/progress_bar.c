@@ -4,12 +4,17 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 
 enum {
     BAR_WIDTH = 24
 };
 
+static const double first_delay = 0.25;
+static const double redraw_delay = 0.05;
+
 static size_t shown_width;
+static double next_draw_time;
 
 /* Spaces wipe the line before, so that no terminal needs to know any escape. */
 static void show_line(struct slice line)
@@ -20,7 +25,8 @@ static void show_line(struct slice line)
 
 void progress_bar_show(const char *activity, uint64_t done, uint64_t total)
 {
-    if (!isatty(STDERR_FILENO))
+    /* A job in the background would draw over what its user is typing. */
+    if (!isatty(STDERR_FILENO) || tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
 
     double share = done < total ? (double)done / (double)total : 1;
@@ -34,6 +40,20 @@ void progress_bar_show(const char *activity, uint64_t done, uint64_t total)
         buffer_add_char(&line, ']');
     }
     show_line(buffer_slice(&line));
+}
+
+void progress_bar_start(void)
+{
+    next_draw_time = clock_seconds() + first_delay;
+}
+
+void progress_bar_count(const char *activity, uint64_t done, uint64_t total)
+{
+    double now = clock_seconds();
+    if (now < next_draw_time)
+        return;
+    next_draw_time = now + redraw_delay;
+    progress_bar_show(activity, done, total);
 }
 
 void progress_bar_clear(void)

@@ -10,6 +10,7 @@
 
 #include "base/utf8.h"
 #include "cli/escape.h"
+#include "cli/progress_bar.h"
 
 enum {
     /* Below this, our indentation leaves no room, and the terminal's own wrapping reads better. */
@@ -39,6 +40,7 @@ void terminal_say(const char *format, ...)
     buffer_add(&line, "triage: ");
     escape_for_terminal(&line, buffer_slice(&message));
     buffer_add_char(&line, '\n');
+    progress_bar_clear();
     fputs(line.data, stderr);
 }
 
@@ -97,10 +99,7 @@ static size_t character_width(int32_t c)
         return 1;
 
     /* Output is UTF-8 whatever the user's locale, which stays "C" for all else. */
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t before = uselocale(utf8);
+    locale_t before = uselocale(utf8_locale());
     int width = wcwidth(c);
     uselocale(before);
     return width < 0 ? 1 : (size_t)width;

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "parsers/archive/member_name.h"
 #include "parsers/elf/headers.h"
 
@@ -22,6 +23,12 @@ void bundle_release(struct bundle *bundle)
 bool bundle_recognises(struct slice head)
 {
     return slice_starts_with(head, ELFMAG);
+}
+
+static void prepare_to_change(const struct bundle *bundle)
+{
+    if (bundle->is_shared)
+        parallel_take_turn();
 }
 
 static void index_program(struct bundle *bundle, struct slice key, struct bundled_file *file)
@@ -73,6 +80,7 @@ struct error *bundle_add(struct bundle *bundle, struct source *source, bool can_
     if (!is_core && !can_serve(&headers, source->path))
         return error_unrecognised("is an ELF file, but no core dump, 64-bit program or library");
 
+    prepare_to_change(bundle);
     struct bundled_file *file = ARENA_NEW(&bundle->arena, struct bundled_file);
     file->name = arena_copy(&bundle->arena, slice_of(source->path));
     file->modified = source->modified;
@@ -93,6 +101,7 @@ struct error *bundle_add(struct bundle *bundle, struct source *source, bool can_
 
 struct error *bundle_add_text(struct bundle *bundle, struct source *source, size_t max_size)
 {
+    prepare_to_change(bundle);
     CLEANUP(buffer_release) struct buffer contents = {0};
     for (size_t size = 1; size > 0;) {
         char block[SOURCE_HEAD_SIZE];
@@ -116,6 +125,7 @@ const struct slice *bundle_find_text(const struct bundle *bundle, const char *na
 void bundle_add_link(struct bundle *bundle, const char *path, const char *target)
 {
     if (strcmp(basename(path), basename(target)) != 0) {
+        prepare_to_change(bundle);
         map_put(&bundle->links, &bundle->arena, hash_slice(0, slice_of(basename(path))),
                 arena_copy(&bundle->arena, slice_of(basename(target))));
     }

@@ -29,6 +29,7 @@ struct bundle {
     struct map texts;           /* of slices, by the hash of the file's name */
     struct map links;           /* of base names, by the hash of the link's */
     size_t text_size;
+    bool is_shared; /* by tasks of base/parallel.h, which add to it in their turn */
 };
 
 void bundle_release(struct bundle *bundle);

@@ -1,11 +1,11 @@
 #include "parsers/formats.h"
 
+#include "base/parallel.h"
 #include "parsers/bp/bp.h"
 #include "parsers/bundle.h"
 #include "parsers/text/text.h"
 #include "schema/case.h"
 #include "schema/merge.h"
-#include "schema/writer.h"
 
 void formats_explain(const struct input_reader *reader, const char *name, const char *format, ...)
 {
@@ -19,34 +19,26 @@ void formats_explain(const struct input_reader *reader, const char *name, const 
     reader->options.explain(NULL, name, remark.data);
 }
 
-static struct error *store_dump(void *db, struct dump *dump)
+static struct error *read_text(struct delivery *delivery, struct source *source)
 {
-    return writer_add_dump(db, dump);
-}
-
-static struct dump_sink sink_of(const struct input_reader *reader)
-{
-    return (struct dump_sink){store_dump, reader->db};
-}
-
-static struct error *read_text(const struct input_reader *reader, struct source *source)
-{
-    const struct input_options *options = &reader->options;
+    const struct input_options *options = &delivery->reader->options;
     struct text_options text = {
         .format = options->format,
         .max_line_size = options->max_line_size,
         .explain = options->explain,
     };
-    return text_read(source, &text, sink_of(reader));
+    return text_read(source, &text, delivery_sink(delivery));
 }
 
-static struct error *read_core(const struct input_reader *reader, struct source *source)
+static struct error *read_core(struct delivery *delivery, struct source *source)
 {
-    return core_read(source, &reader->core, sink_of(reader));
+    struct core_options options = delivery->reader->core;
+    options.search.bundle = delivery->programs;
+    return core_read(source, &options, delivery_sink(delivery));
 }
 
 /* SQLite reads a file or memory, so one from a stream is mapped from a spool. */
-static struct error *read_case(const struct input_reader *reader, struct source *source)
+static struct error *read_case(struct delivery *delivery, struct source *source)
 {
     CLEANUP(spool_close) struct spool spool = {0};
     CLEANUP(file_range_unmap) struct slice bytes = {0};
@@ -60,9 +52,10 @@ static struct error *read_case(const struct input_reader *reader, struct source 
         TRY(file_range_map(range, true, &bytes));
         TRY(case_open_source_bytes(&saved, (char *)bytes.data, bytes.size));
     }
-    int64_t last_id = db_run(reader->db, "SELECT max(id) FROM dumps", NO_VALUES);
-    TRY(merge_case(reader->db, &saved));
-    case_note_origin(reader->db, last_id, source->path);
+    struct db *db = delivery_case(delivery);
+    int64_t last_id = db_run(db, "SELECT max(id) FROM dumps", NO_VALUES);
+    TRY(merge_case(db, &saved));
+    case_note_origin(db, last_id, source->path);
     return NULL;
 }
 
@@ -72,7 +65,7 @@ static const struct format {
     const char *description;
     const char *sign;
     bool (*recognises)(struct slice head);
-    struct error *(*read)(const struct input_reader *reader, struct source *source);
+    struct error *(*read)(struct delivery *delivery, struct source *source);
 } formats[] = {
     {FORMAT_CASE, "a saved case", "SQLite header", case_has_header, read_case},
     {FORMAT_CORE, "a core dump or program", "ELF header", bundle_recognises, read_core},
@@ -178,21 +171,22 @@ static struct error *refuse_other_format(const struct input_options *options)
                               options->format);
 }
 
-struct error *formats_read(const struct input_reader *reader, struct source *source, bool is_named)
+struct error *formats_read(struct delivery *delivery, struct source *source, bool is_named)
 {
+    const struct input_reader *reader = delivery->reader;
     const struct input_options *options = &reader->options;
     struct slice head = source_head(source);
     if (head.size == 0)
         return error_unrecognised("is empty");
     bool wants_text = options->format && text_has_format(options->format);
     if (wants_text && (is_named || !formats_recognise(head)))
-        return read_text(reader, source);
+        return read_text(delivery, source);
 
     const struct format *format = find_format(head);
     if (format && formats_allow(options, format->name)) {
         formats_explain(reader, source->path, "taken for %s, by its %s", format->description,
                         format->sign);
-        return format->read(reader, source);
+        return format->read(delivery, source);
     }
     if (options->format)
         return refuse_other_format(options);
@@ -202,17 +196,20 @@ struct error *formats_read(const struct input_reader *reader, struct source *sou
 
     const struct unread_kind *kind = find_unread_kind(head);
     if (!kind)
-        return read_text(reader, source);
+        return read_text(delivery, source);
     return kind->is_dump ? error_new("is %s", kind->explanation)
                          : error_unrecognised("is %s", kind->explanation);
 }
 
-struct error *formats_read_output(const struct input_reader *reader, const struct file_tree *tree,
+struct error *formats_read_output(struct delivery *delivery, const struct file_tree *tree,
                                   const char *path)
 {
+    const struct input_reader *reader = delivery->reader;
+    /* A page that a mapped file loses is known only to the whole process. */
+    parallel_take_turn();
     if (!formats_allow(&reader->options, FORMAT_BP))
         return refuse_other_format(&reader->options);
-    TRY(bp_read(tree, path, reader->options.is_deep, sink_of(reader)));
+    TRY(bp_read(tree, path, reader->options.is_deep, delivery_sink(delivery)));
 
     CLEANUP(arena_release) struct arena arena = {0};
     formats_explain(reader, file_tree_name(tree, &arena, path),

@@ -1,8 +1,8 @@
 /* Tells the formats of single files apart, by their first bytes, and calls their parsers. */
 #pragma once
 
+#include "parsers/delivery.h"
 #include "parsers/file_tree.h"
-#include "parsers/input.h"
 
 #define FORMAT_BP "bp"
 #define FORMAT_CASE "case"
@@ -25,11 +25,11 @@ bool formats_is_own_report(struct slice head);
  * Reads a file that is not packed. `is_named` is true if the user named this very file, and then
  * --input-format counts for more than the file's looks. An error does not name the file.
  */
-MUST_CHECK struct error *formats_read(const struct input_reader *reader, struct source *source,
+MUST_CHECK struct error *formats_read(struct delivery *delivery, struct source *source,
                                       bool is_named);
 
 /* `path` is what bp_locate_in() gave. */
-MUST_CHECK struct error *formats_read_output(const struct input_reader *reader,
+MUST_CHECK struct error *formats_read_output(struct delivery *delivery,
                                              const struct file_tree *tree, const char *path);
 
 /* For --verbose. */

@@ -10,6 +10,7 @@ struct input_options {
     const char *format; /* the only one to read */
     bool is_deep;       /* every payload of a BP output is checked */
     uint64_t max_line_size;
+    uint64_t jobs; /* how many threads may work at once */
     struct unpack_limits limits;
 
     /* Told what each file was taken for, and why. May be NULL. */
@@ -25,6 +26,8 @@ struct input_reader {
     void (*fail)(void *context, struct error *error);
     /* Whether a file in a directory is to be left alone. May be NULL. */
     bool (*is_excluded)(void *context, const char *path);
+    /* Told of each file that is done. May be NULL. */
+    void (*progress)(size_t done, size_t total);
     void *context;
 
     size_t read_count;
@@ -34,7 +37,10 @@ struct input_reader {
 /* `path` is a file, a directory, or "-". All in it that can be read is, whatever else fails. */
 void input_read(struct input_reader *reader, const char *path);
 
-/* The same for bytes that are already in memory. It gives the first error. */
+/* It sorts the paths, so the case depends neither on their order nor on the number of jobs. */
+void input_read_all(struct input_reader *reader, const char **paths, size_t count);
+
+/* For bytes that are already in memory. It gives the first error. */
 MUST_CHECK struct error *input_read_bytes(struct db *db, const char *name, struct slice bytes);
 
 /* Whether a file holds a dump or a case, or is of a kind that could, such as an archive. */

@@ -29,7 +29,7 @@ static struct error *failure(void)
 /* On failure errno says why. */
 static bool copy(struct source *source, struct file_range *range)
 {
-    static char block[BLOCK_SIZE];
+    char block[BLOCK_SIZE];
     for (;;) {
         size_t size = 0;
         error_free(source_read(source, block, sizeof(block), &size));

@@ -1,5 +1,6 @@
 #include "schema/secrets.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,7 +39,8 @@ static const char embedded_secret_pattern[] =
 static const char whole_secret_pattern[] =
     "(?is)^(?!(?:OLD)?PWD=)[^\\s=]{0,256}?" SECRET_NAME "=\\K.+";
 
-/* Compiled on first use, for the life of the process. */
+/* Compiled on first use, for the life of the process. Each remembers its last match. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct regex *embedded_secret;
 static struct regex *whole_secret;
 
@@ -146,10 +148,8 @@ static void mask_all_on_error(struct property *property, struct error *error)
     error_free(error);
 }
 
-struct error *secrets_mask_dump(struct dump *dump)
+static struct error *mask_properties(struct dump *dump)
 {
-    if (dump->properties.count == 0)
-        return NULL;
     if (!embedded_secret)
         TRY(regex_compile(slice_of(embedded_secret_pattern), &embedded_secret));
     if (!whole_secret)
@@ -167,4 +167,14 @@ struct error *secrets_mask_dump(struct dump *dump)
         mask_all_on_error(property, mask_embedded(&dump->arena, &property->value));
     }
     return NULL;
+}
+
+struct error *secrets_mask_dump(struct dump *dump)
+{
+    if (dump->properties.count == 0)
+        return NULL;
+    pthread_mutex_lock(&mutex);
+    struct error *error = mask_properties(dump);
+    pthread_mutex_unlock(&mutex);
+    return error;
 }

@@ -1,5 +1,6 @@
 #include "parsers/archive/libarchive.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/library.h"
@@ -31,12 +32,15 @@ static struct error *load(void)
         LIBRARY_FUNCTION(libarchive, archive_entry_mtime_nsec),
         LIBRARY_FUNCTION(libarchive, archive_entry_is_encrypted),
     };
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static bool is_loaded;
 
-    if (!is_loaded)
-        TRY(library_load("libarchive.so.13", functions, COUNT_OF(functions)));
-    is_loaded = true;
-    return NULL;
+    pthread_mutex_lock(&mutex);
+    struct error *error =
+        is_loaded ? NULL : library_load("libarchive.so.13", functions, COUNT_OF(functions));
+    is_loaded = !error;
+    pthread_mutex_unlock(&mutex);
+    return error;
 }
 
 struct error *packed_reader_open(struct packed_reader *reader, struct source *packed)

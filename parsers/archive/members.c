@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
+
 enum {
     TAR_HEADER_SIZE = 512,
     TAR_CHECKSUM_OFFSET = 148,
@@ -128,11 +130,7 @@ static void describe_entry(struct members *members)
 /* libarchive gives names in the locale's encoding, and in the C locale has none but ASCII. */
 static int read_header(struct members *members)
 {
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-
-    locale_t before = uselocale(utf8);
+    locale_t before = uselocale(utf8_locale());
     int status = libarchive.archive_read_next_header(members->reader.archive, &members->entry);
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN || status == ARCHIVE_FAILED)
         describe_entry(members);

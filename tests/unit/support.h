@@ -24,6 +24,7 @@ int run_javacore_tests(void);
 int run_damage_tests(void);
 int run_log_tests(void);
 int run_operation_tests(void);
+int run_parallel_tests(void);
 int run_procfs_tests(void);
 int run_prover_tests(void);
 int run_rule_tests(void);
