@@ -37,7 +37,7 @@ static struct error *load(void)
 
     pthread_mutex_lock(&mutex);
     struct error *error =
-        is_loaded ? NULL : library_load("libarchive.so.13", functions, COUNT_OF(functions));
+        is_loaded ? NULL : library_load(ARCHIVE_LIBRARY, functions, COUNT_OF(functions));
     is_loaded = !error;
     pthread_mutex_unlock(&mutex);
     return error;

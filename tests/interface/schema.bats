@@ -32,7 +32,7 @@ report_on_text() {
     report 0 backtrace --fail-on never stacks.log
     mkdir logs
     python3 -B "$ROOT/tests/cli/write_log.py" logs 6
-    report 0 logs --fail-on never logs/*.log
+    report 0 logs --fail-on never logs
 }
 
 report_on_binaries() {
