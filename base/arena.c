@@ -45,6 +45,11 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size)
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
         memory_exhausted();
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    /* AddressSanitizer sees only the ends of blocks. */
+    if (!arena->is_fixed)
+        return add_block(arena, total);
+#endif
     total = (total / alignof(max_align_t) + 1) * alignof(max_align_t);
 
     if (total > arena->left) {
