@@ -44,6 +44,7 @@ struct error *name_lists_parse(name_lists *lists, struct arena *arena, const cha
                                struct slice text)
 {
     slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
+    text.data = arena_copy(arena, text); /* error_at() needs a NUL at the end */
     struct written_text whole = {path, text.data, 1};
     size_t count_before = lists->count;
     const char *list = NULL;
