@@ -121,7 +121,7 @@ static struct error *check_is_evidence(const struct job *job, struct process *pr
 static struct error *build_dump(const void *context, struct means means, struct dump *dump)
 {
     const struct job *job = context;
-    struct process process;
+    CLEANUP(process_close) struct process process;
     TRY(process_open(&process, job->source->path, job->input->bytes));
     TRY(check_is_evidence(job, &process));
     process.uses_libdw = means.uses_libdw;

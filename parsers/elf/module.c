@@ -2,6 +2,9 @@
 
 void module_close(struct module *module)
 {
+    dwarf_cfi_end(module->unwind_table);
+    dwarf_end(module->source.dwarf);
+    dwarf_end(module->shared_dwarf);
     elf_file_close(module->file);
     elf_file_close(module->debug_file);
     elf_file_close(module->shared_debug_file);
@@ -39,13 +42,14 @@ struct source_index *module_source(struct module *module)
         return &module->source;
     module->has_source = true;
 
-    Dwarf *dwarf = dwarf_begin_elf(module->dwarf_file->elf, DWARF_C_READ, NULL);
-    const struct elf_file *shared_file = module->shared_debug_file;
-    Dwarf *shared = shared_file ? dwarf_begin_elf(shared_file->elf, DWARF_C_READ, NULL) : NULL;
-    if (dwarf && shared)
-        dwarf_setalt(dwarf, shared);
-    if (shared || !shared_file)
-        module->source.dwarf = dwarf;
+    if (module->shared_debug_file) {
+        module->shared_dwarf = dwarf_begin_elf(module->shared_debug_file->elf, DWARF_C_READ, NULL);
+        if (!module->shared_dwarf)
+            return &module->source;
+    }
+    module->source.dwarf = dwarf_begin_elf(module->dwarf_file->elf, DWARF_C_READ, NULL);
+    if (module->source.dwarf && module->shared_dwarf)
+        dwarf_setalt(module->source.dwarf, module->shared_dwarf);
     return &module->source;
 }
 

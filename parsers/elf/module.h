@@ -29,10 +29,10 @@ struct module {
     bool has_unwind_table;
     struct symbol_table symbols;
     struct source_index source;
+    Dwarf *shared_dwarf;
     Dwarf_CFI *unwind_table;
 };
 
-/* Closes its files. What libdw has read is not freed: it runs only in a process that then exits. */
 void module_close(struct module *module);
 
 void module_find_debug_file(struct module *module, struct arena *arena,
