@@ -43,7 +43,7 @@ make_base() {
     rm -rf --one-file-system "$partial"
     http_proxy=${proxy:-${http_proxy:-}} isolated --mount-proc \
         debootstrap --variant=minbase $suite "$partial" ${mirror:+"$mirror"}
-    [ -z "$mirror" ] || sed 's/.*/deb & main/' <<<"$sources" >"$partial/etc/apt/sources.list"
+    [ -z "$mirror" ] || awk '{ print "deb", $0, "main" }' <<<"$sources" >"$partial/etc/apt/sources.list"
     apt-config dump | grep -i -E '^Acquire::(https?::|Check-)' >"$partial/etc/apt/apt.conf.d/90host" || true
     rm -f "$partial"/var/cache/apt/archives/*.deb
     mv "$partial" "$work/base"

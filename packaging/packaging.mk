@@ -12,8 +12,8 @@ PACKAGES_lint += clang
 
 .PHONY: install uninstall deb fresh-check lint-packaging lint-clang
 
-# With `all`, so that `sudo make install` after it leaves nothing of root's in $(BUILD).
-all test: $(GENERATED)
+# So that `sudo make install` after any of these leaves nothing of root's in $(BUILD).
+all demo test: $(GENERATED)
 
 $(BUILD)/packaging/fill-template: $(BUILD)/packaging/fill_template.o $(TESTED_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)

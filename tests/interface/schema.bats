@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The JSON Schemas in docs/, against real output.
-# shellcheck disable=SC2154  # bats sets output
+# shellcheck disable=SC2154,SC2030,SC2031  # bats sets output
 
 load ../cli/helpers
 
