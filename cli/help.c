@@ -116,6 +116,6 @@ void help_add_command(struct buffer *out, const struct command *command)
     buffer_add(out, "\noptions:\n");
     for (const struct option_row *row = option_table; row->name; row++) {
         if (command_accepts(command, row))
-            add_option(out, row, row->group == OPTIONS_FORMAT ? formats.data : row->help);
+            add_option(out, row, row->group == OPTIONS_FORMAT ? buffer_text(&formats) : row->help);
     }
 }

@@ -40,6 +40,7 @@ triage --disable long-comp|ile
 triage --disable unowned-lock-waited.pers|istent
 triage --disable=conten|tion
 triage --set contention.min_b|locked=
+triage --set mine.|text=
 triage rules show long-comp|ile
 triage rules explain long-comp|ile
 triage rules explain crash dead|lock.txt
@@ -60,6 +61,10 @@ EOF
 
 completes_in() {
     touch my-rule.sql my-notes.txt
+    mkdir -p .config/triage/rules
+    # shellcheck disable=SC2016  # no shell must expand it
+    printf '%s\n' '-- rule: mine' '-- title: Mine' '-- severity: note' \
+        '-- param: text = * $(false)=1' 'SELECT :text AS message WHERE 0' >.config/triage/rules/mine.sql
     cases | cut -d '|' -f 1 |
         python3 -B "$BATS_TEST_DIRNAME/press_tab.py" "$1" "$BATS_FILE_TMPDIR/prefix" >completed
     diff <(cases | tr -d '|') completed
