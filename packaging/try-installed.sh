@@ -29,4 +29,4 @@ expect 1 '[deadlock' triage "$scratch/evidence.tar.gz"
 
 # Only readline, on a terminal, makes ".findings" of this.
 printf '.findi\ts\n.quit\n' >"$scratch/keys"
-expect 0 'triage> .findings' script -qec 'triage shell deadlock.txt' /dev/null <"$scratch/keys"
+expect 0 '[deadlock' script -qec 'triage shell deadlock.txt' /dev/null <"$scratch/keys"
