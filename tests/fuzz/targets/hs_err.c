@@ -1,0 +1,12 @@
+#include "parsers/hs_err/hs_err.h"
+#include "tests/fuzz/harness.h"
+
+void fuzz(struct slice input)
+{
+    feed_lines(&hs_err_format, input);
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    return mutate_text(data, size, max_size, seed);
+}
