@@ -161,6 +161,7 @@ lint: | $(SETUP)
 bench: $(BUILD)/triage
 	@status=0; \
 	python3 -B bench/javacore.py $< $(if $(CORPUS),$(CORPUS)/java/liberty-series) || status=1; \
+	python3 -B bench/scale.py $< || status=1; \
 	python3 -B bench/text.py $< || status=1; \
 	python3 -B bench/core.py $< || status=1; \
 	python3 -B bench/capture.py $< || status=1; \

@@ -4,6 +4,7 @@
 #include "analyzers/findings.h"
 #include "analyzers/rule_functions.h"
 #include "analyzers/wait_chains.h"
+#include "schema/untrusted.h"
 
 extern const struct embedded_file view_files[];
 
@@ -32,6 +33,25 @@ struct error *engine_prepare(struct db *db, const name_lists *more_names)
     db_execute_files(db, view_files + 1);
     wait_chains_compute(db);
     return error_within(db_take_error(db), "cannot analyse the case");
+}
+
+bool engine_is_needless_for(struct db *db, const char *sql)
+{
+    /* The tables of results, and those in which SQLite says what tables there are. */
+    if (db_run(db,
+               "SELECT 1 FROM (SELECT ? AS sql UNION ALL SELECT sql FROM sqlite_schema"
+               "               WHERE type = 'view')"
+               " WHERE sql REGEXP '(?i)finding|evidence|rule_runs|sqlite_|pragma|dbstat'",
+               VALUES(as_text(sql))))
+        return false;
+
+    /* One that names a view or a function of the analysis cannot be prepared yet. */
+    CLEANUP(query_close) struct query rows = {0};
+    const char *fault;
+    struct error *error = query_prepare_untrusted(db, sql, (struct sql_rights){0}, &rows, &fault);
+    bool is_prepared = !error;
+    error_free(error);
+    return is_prepared;
 }
 
 void engine_forget_rule(struct db *db, const struct rule *rule)

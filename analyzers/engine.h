@@ -20,3 +20,6 @@ void engine_forget_rule(struct db *db, const struct rule *rule);
  */
 MUST_CHECK struct error *engine_run_rule(struct db *db, const struct rule *rule,
                                          struct error **warning);
+
+/* Whether a query gives the same rows before engine_prepare() and the rules as after them. */
+bool engine_is_needless_for(struct db *db, const char *sql);

@@ -403,38 +403,59 @@ static struct error *check_complete(struct reader *reader)
     return NULL;
 }
 
-static struct error *read_lines(struct reader *reader)
+static struct error *read_lines(struct reader *reader, bool stops_at_query)
 {
-    while (reader->rest.size > 0) {
+    while (reader->rest.size > 0 && !(stops_at_query && reader->rule->query)) {
         reader->line++;
         TRY(read_line(reader, slice_take_until(&reader->rest, "\n")));
     }
     return check_complete(reader);
 }
 
-struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
-                         struct rule **rule)
+static struct error *parse(struct arena *arena, const char *path, struct slice text,
+                           bool stops_at_query, struct rule **rule)
 {
-    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
     struct rule *parsed = ARENA_NEW(arena, struct rule);
-    parsed->path = arena_copy(arena, slice_of(path));
-    parsed->text = arena_copy(arena, text);
-    parsed->budget = RULE_DEFAULT_BUDGET;
+    *parsed = (struct rule){path, text.data, .budget = RULE_DEFAULT_BUDGET};
 
-    struct reader reader = {.arena = arena, .rule = parsed, .rest = {parsed->text, text.size}};
-    struct error *error = read_lines(&reader);
+    struct reader reader = {.arena = arena, .rule = parsed, .rest = text};
+    struct error *error = read_lines(&reader, stops_at_query);
     if (error)
         return rule_error_at(parsed, reader.place, error);
     *rule = parsed;
     return NULL;
 }
 
+struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
+                         struct rule **rule)
+{
+    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
+    text.data = arena_copy(arena, text);
+    return parse(arena, arena_copy(arena, slice_of(path)), text, false, rule);
+}
+
+struct error *rule_parse_built_in(struct arena *arena, const struct embedded_file *file,
+                                  struct rule **rule)
+{
+    TRY(parse(arena, file->path, slice_of(file->text), true, rule));
+    (*rule)->is_built_in = true;
+    return NULL;
+}
+
+struct error *rule_read_tests(struct arena *arena, struct rule *rule)
+{
+    struct rule *whole;
+    TRY(parse(arena, rule->path, slice_of(rule->text), false, &whole));
+    rule->tests = whole->tests;
+    return NULL;
+}
+
 bool rule_matches(const struct rule *rule, struct slice name)
 {
-    struct slice id = slice_of(rule->id);
-    struct slice family = slice_take_until(&id, ".");
-    return slice_equals(name, rule->id) ||
-           (name.size == family.size && memcmp(name.data, family.data, name.size) == 0);
+    if (strnlen(rule->id, name.size) < name.size || memcmp(rule->id, name.data, name.size) != 0)
+        return false;
+    char next = rule->id[name.size];
+    return next == '\0' || (next == '.' && !memchr(name.data, '.', name.size));
 }
 
 struct rule_parameter *rule_find_parameter(const struct rule *rule, struct slice name)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/embedded.h"
 #include "base/error.h"
 #include "schema/grades.h"
 
@@ -77,6 +78,11 @@ struct rule {
 /* The rule lives in the arena. An error starts with "path:line:column: ". */
 MUST_CHECK struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
                                     struct rule **rule);
+
+/* Its tests are most of its text, and are left unread until rule_read_tests(). */
+MUST_CHECK struct error *rule_parse_built_in(struct arena *arena, const struct embedded_file *file,
+                                             struct rule **rule);
+MUST_CHECK struct error *rule_read_tests(struct arena *arena, struct rule *rule);
 
 /* Whether `name` is the rule's id or its family. */
 bool rule_matches(const struct rule *rule, struct slice name);

@@ -24,8 +24,7 @@ struct error *rule_set_add_built_in(struct rule_set *set)
 {
     for (const struct embedded_file *file = rule_files; file->path; file++) {
         struct rule *rule;
-        TRY(rule_parse(&set->arena, file->path, slice_of(file->text), &rule));
-        rule->is_built_in = true;
+        TRY(rule_parse_built_in(&set->arena, file, &rule));
         VECTOR_ADD(&set->arena, set->rules, rule);
     }
     return NULL;
@@ -137,9 +136,10 @@ struct error *rule_set_assign(struct rule_set *set, const char *setting)
 /* A rule from `start` on that must run before rules[index], or the count of rules if none. */
 static size_t find_forerunner(const struct rule_set *set, size_t start, size_t index)
 {
-    VECTOR_FOR_EACH (name, set->rules.items[index]->after) {
+    VECTOR_FOR_EACH (reference, set->rules.items[index]->after) {
+        struct slice name = slice_of(reference->name);
         for (size_t i = start; i < set->rules.count; i++) {
-            if (i != index && rule_matches(set->rules.items[i], slice_of(name->name)))
+            if (i != index && rule_matches(set->rules.items[i], name))
                 return i;
         }
     }

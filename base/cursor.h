@@ -42,6 +42,18 @@ static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
     return cursor->has_failed ? 0 : number_at(bytes.data, size, cursor->is_big_endian);
 }
 
+/* Has the processor fetch bytes that lie ahead. Unless it is inlined, gcc drops it as idle. */
+__attribute__((always_inline)) static inline void cursor_prefetch(const struct cursor *cursor,
+                                                                  uint64_t distance, size_t size)
+{
+    static const size_t cache_line_size = 64;
+
+    if (slice_from(cursor->rest, distance).size < size)
+        return;
+    for (size_t offset = 0; offset < size; offset += cache_line_size)
+        __builtin_prefetch(cursor->rest.data + distance + offset);
+}
+
 /* The text up to a NUL, which is consumed. */
 struct slice cursor_string(struct cursor *cursor);
 

@@ -75,7 +75,7 @@ def peak_heap_megabytes(command: list[str]) -> float:
 
 def check(label: str, value: float, relation: str, limit: float) -> bool:
     holds = value <= limit if relation == "at most" else value >= limit
-    print(f"{label:<38}{value:7.1f}   {relation} {limit:g}   {'ok' if holds else 'MISSED'}")
+    print(f"{label:<52}{value:7.1f}   {relation} {limit:g}   {'ok' if holds else 'MISSED'}")
     return holds
 
 

@@ -31,7 +31,8 @@ enum exit_status command_query(struct options *options)
     options->core.accepts_programs = true;
     const char *sql = options_take_operand(options);
     CLEANUP(investigation_release) struct investigation investigation = {0};
-    if (!investigation_open(&investigation, options))
+    if (!investigation_load(&investigation, options) ||
+        terminal_complain(investigation_analyse_for(&investigation, sql)))
         return STATUS_TROUBLE;
 
     CLEANUP(buffer_release) struct buffer out = {0};

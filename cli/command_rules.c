@@ -114,6 +114,9 @@ static struct error *test_rules(struct work *work)
     options->has_no_user_rules |= wants_built_in;
     TRY(load_rules(work));
 
+    VECTOR_FOR_EACH (rule, work->rules.rules)
+        TRY(wants_built_in ? rule_read_tests(&work->rules.arena, *rule) : NULL);
+
     struct rule_test_run run = {&work->rules, options};
     VECTOR_FOR_EACH (rule, work->rules.rules) {
         if (!(*rule)->is_disabled && !(*rule)->is_standing &&

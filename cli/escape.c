@@ -1,5 +1,6 @@
 #include "cli/escape.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -35,15 +36,19 @@ static bool starts_runner_command(const struct buffer *out, struct slice text)
     return slice_starts_with(text, "::") && is_at_line_start(out);
 }
 
-/* Most text needs no escape, and is copied in runs. False if that was all of it. */
+/* Printable ASCII but for " # : and \ is copied in runs. False if that was all of the text. */
 static bool take_plain(struct buffer *out, struct slice *text)
 {
+    static const bool is_plain[UCHAR_MAX + 1] = {
+        [' ' ... '!'] = true,
+        ['$' ... '9'] = true,
+        [';' ... '['] = true,
+        [']' ... '~'] = true,
+    };
+
     size_t size = 0;
-    for (; size < text->size; size++) {
-        char c = text->data[size];
-        if (c < ' ' || c > '~' || c == '#' || c == ':' || c == '"' || c == '\\')
-            break;
-    }
+    while (size < text->size && is_plain[(unsigned char)text->data[size]])
+        size++;
     buffer_add_slice(out, slice_first(*text, size));
     *text = slice_from(*text, size);
     return text->size > 0;

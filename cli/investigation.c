@@ -95,12 +95,18 @@ static struct error *prepare(struct investigation *investigation, string_list *i
     return NULL;
 }
 
+static struct error *check_has_dump(const struct investigation *investigation, struct db *db)
+{
+    bool has_dump = db_run(db, "SELECT count(*) FROM dumps", NO_VALUES);
+    TRY(db_take_error(db));
+    return has_dump || investigation->may_be_empty ? NULL : error_new("the case holds no dump");
+}
+
 static struct error *analyse(struct investigation *investigation, struct db *db)
 {
+    TRY(check_has_dump(investigation, db));
     progress_bar_start();
     TRY(engine_prepare(db, &investigation->rules.names));
-    if (!investigation->may_be_empty && !db_run(db, "SELECT count(*) FROM dumps", NO_VALUES))
-        return error_new("the case holds no dump");
 
     size_t count = investigation->rules.rules.count;
     for (size_t i = 0; i < count; i++) {
@@ -116,6 +122,17 @@ static struct error *analyse(struct investigation *investigation, struct db *db)
 struct error *investigation_analyse(struct investigation *investigation)
 {
     return analyse(investigation, &investigation->db);
+}
+
+struct error *investigation_analyse_for(struct investigation *investigation, const char *sql)
+{
+    /* Findings that are to be saved are wanted, and so is word of a fault in a user's rule. */
+    bool is_wanted = investigation->options->case_path != NULL;
+    VECTOR_FOR_EACH (rule, investigation->rules.rules)
+        is_wanted |= !(*rule)->is_built_in;
+    if (is_wanted || !engine_is_needless_for(&investigation->db, sql))
+        return investigation_analyse(investigation);
+    return check_has_dump(investigation, &investigation->db);
 }
 
 static struct error *check_job_outputs(const struct options *options)

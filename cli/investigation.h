@@ -45,6 +45,10 @@ bool investigation_read(struct investigation *investigation, string_list paths);
 /* Runs the rules, in the place of any earlier findings. */
 MUST_CHECK struct error *investigation_analyse(struct investigation *investigation);
 
+/* The same, unless it could make no difference to this query. */
+MUST_CHECK struct error *investigation_analyse_for(struct investigation *investigation,
+                                                   const char *sql);
+
 /* Gives a case the tables and functions that go back to the files of its dumps. */
 void investigation_serve(struct db *db, const struct options *options);
 

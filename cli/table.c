@@ -23,23 +23,28 @@ struct slice table_cell_text(const struct query *row, int column, struct buffer 
 static void add_cell(struct buffer *out, const struct query *row, int column, bool is_heading,
                      escaper *escape)
 {
-    CLEANUP(buffer_release) struct buffer scratch = {0};
-    int type = sqlite3_column_type(row->statement, column);
-    if (is_heading)
+    if (is_heading) {
         escape(out, slice_of(sqlite3_column_name(row->statement, column)));
-    else if (type == SQLITE_INTEGER)
+        return;
+    }
+
+    int type = sqlite3_column_type(row->statement, column);
+    if (type == SQLITE_INTEGER) {
         buffer_add_integer(out, query_int(row, column));
-    else if (type == SQLITE_TEXT)
+    } else if (type == SQLITE_TEXT) {
         escape(out, query_slice(row, column));
-    else if (type != SQLITE_NULL)
+    } else if (type != SQLITE_NULL) {
+        CLEANUP(buffer_release) struct buffer scratch = {0};
         escape(out, table_cell_text(row, column, &scratch));
+    }
 }
 
 static void write_separated(struct buffer *out, struct query *rows, bool is_heading, char separator,
                             escaper *escape)
 {
+    int column_count = sqlite3_column_count(rows->statement);
     for (; is_heading || query_next(rows); is_heading = false) {
-        for (int i = 0; i < sqlite3_column_count(rows->statement); i++) {
+        for (int i = 0; i < column_count; i++) {
             if (i > 0)
                 buffer_add_char(out, separator);
             add_cell(out, rows, i, is_heading, escape);

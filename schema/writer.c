@@ -1,5 +1,7 @@
 #include "schema/writer.h"
 
+#include <stdlib.h>
+
 #include "base/hash.h"
 #include "base/utf8.h"
 #include "schema/batch.h"
@@ -90,9 +92,25 @@ int64_t writer_add_location(struct db *db, struct location *location)
     return id;
 }
 
-static struct value write_stack(struct batch *frames, const struct stack *stack, const char *kind)
+struct new_stack {
+    int64_t id;
+    const struct stack *stack;
+};
+
+/* Those of one dump that the case did not have, whose frames are still to be written. */
+struct new_stacks {
+    struct arena arena;
+    VECTOR(struct new_stack) list;
+};
+
+static void new_stacks_release(struct new_stacks *stacks)
 {
-    struct db *db = frames->db;
+    arena_release(&stacks->arena);
+}
+
+static struct value write_stack(struct db *db, struct new_stacks *stacks, const struct stack *stack,
+                                const char *kind)
+{
     if (stack->frames.count == 0)
         return as_ordinal(0);
 
@@ -103,25 +121,44 @@ static struct value write_stack(struct batch *frames, const struct stack *stack,
         hash = hash_number(hash, frame->location->key + line_offset);
     }
 
-    struct value id = as_int(hash_as_id(hash));
-    if (!db_insert(db, "INSERT OR IGNORE INTO stacks VALUES (?, ?, ?, ?)",
-                   VALUES(id, as_text(kind), as_int((int64_t)stack->frames.count),
-                          as_int((int64_t)stack->capture_frames))))
-        return id;
-
-    VECTOR_FOR_EACH (frame, stack->frames) {
-        int64_t location_id = writer_add_location(db, frame->location);
-        batch_add(frames, VALUES(id, as_int(frame - innermost), as_int(location_id),
-                                 as_int(frame->input_line - innermost->input_line)));
-    }
-    return id;
+    int64_t id = hash_as_id(hash);
+    if (db_insert(db, "INSERT OR IGNORE INTO stacks VALUES (?, ?, ?, ?)",
+                  VALUES(as_int(id), as_text(kind), as_int((int64_t)stack->frames.count),
+                         as_int((int64_t)stack->capture_frames))))
+        VECTOR_ADD(&stacks->arena, stacks->list, (struct new_stack){id, stack});
+    return as_int(id);
 }
 
-static void write_thread(struct batch *threads, struct batch *frames, struct value dump_id,
+static int compare_stacks(const void *first, const void *second)
+{
+    const struct new_stack *a = first;
+    const struct new_stack *b = second;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* In the order of their keys, which spares SQLite most of its page splits. */
+static void write_frames(struct db *db, struct new_stacks *stacks)
+{
+    if (stacks->list.count > 0)
+        qsort(stacks->list.items, stacks->list.count, sizeof(struct new_stack), compare_stacks);
+
+    CLEANUP(batch_flush) struct batch frames = {db, "INSERT INTO stack_frames"};
+    VECTOR_FOR_EACH (added, stacks->list) {
+        const struct frame *innermost = added->stack->frames.items;
+        VECTOR_FOR_EACH (frame, added->stack->frames) {
+            int64_t location_id = writer_add_location(db, frame->location);
+            batch_add(&frames,
+                      VALUES(as_int(added->id), as_int(frame - innermost), as_int(location_id),
+                             as_int(frame->input_line - innermost->input_line)));
+        }
+    }
+}
+
+static void write_thread(struct batch *threads, struct new_stacks *stacks, struct value dump_id,
                          uint64_t process_key, struct thread *thread)
 {
-    struct value java_stack = write_stack(frames, &thread->java_stack, "java");
-    struct value native_stack = write_stack(frames, &thread->native_stack, "native");
+    struct value java_stack = write_stack(threads->db, stacks, &thread->java_stack, "java");
+    struct value native_stack = write_stack(threads->db, stacks, &thread->native_stack, "native");
     int64_t identity = hash_as_id(hash_number(process_key, thread->key));
 
     batch_add(threads, VALUES(as_int(thread->id), dump_id, as_text(thread->name),
@@ -180,12 +217,13 @@ static void write_threads_and_locks(struct db *db, struct value dump_id, uint64_
                                     const struct dump *dump)
 {
     CLEANUP(batch_flush) struct batch threads = {db, "INSERT INTO threads"};
-    CLEANUP(batch_flush) struct batch frames = {db, "INSERT INTO stack_frames"};
+    CLEANUP(new_stacks_release) struct new_stacks stacks = {0};
     int64_t last_id = db_run(db, "SELECT max(id) FROM threads", NO_VALUES);
     VECTOR_FOR_EACH (thread, dump->threads) {
         (*thread)->id = next_id(&last_id);
-        write_thread(&threads, &frames, dump_id, process_key, *thread);
+        write_thread(&threads, &stacks, dump_id, process_key, *thread);
     }
+    write_frames(db, &stacks);
 
     CLEANUP(batch_flush) struct batch locks = {db, "INSERT INTO locks"};
     last_id = db_run(db, "SELECT max(id) FROM locks", NO_VALUES);

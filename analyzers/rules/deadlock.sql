@@ -106,15 +106,19 @@ parts AS (
     SELECT cycle_id, size + 1, NULL, NULL, cite(dump_id, report_line, 'the JVM reports it too')
     FROM verdicts
     UNION ALL
-    SELECT cycle_id, NULL, thread_id, 'victim', NULL FROM victims)
+    SELECT cycle_id, NULL, thread_id, 'victim', NULL FROM victims),
+
+causes AS (
+    SELECT cycle_id, min(finding_id) AS caused_by
+    FROM findings JOIN finding_threads ON finding_id = id JOIN wait_cycles USING (thread_id)
+    WHERE rule = 'deadlock.loader-lock'
+    GROUP BY cycle_id)
 
 SELECT key, dump_id, thread_id, role, severity, confidence, message, evidence,
-       iif(position = 1, signature, NULL) AS signature,
-       (SELECT min(finding_id) FROM findings JOIN finding_threads ON finding_id = id
-        JOIN wait_cycles USING (thread_id)
-        WHERE rule = 'deadlock.loader-lock' AND cycle_id = parts.cycle_id) AS caused_by
+       iif(position = 1, signature, NULL) AS signature, caused_by
 FROM parts
 JOIN verdicts USING (cycle_id)
+LEFT JOIN causes USING (cycle_id)
 ORDER BY cycle_id, position NULLS LAST;
 
 -- The inputs below are synthetic.

@@ -24,6 +24,7 @@
 -- false-positives: A long computation, or a worker whose requests all spend their time in one
 --   function, looks the same.
 
+-- SQLite compiles a step again for each mention of it, so each is mentioned as seldom as can be.
 WITH RECURSIVE
 candidates AS MATERIALIZED (
     SELECT progress.*, now.java_stack_id AS stack_id, before.java_stack_id AS earlier_stack_id,
@@ -31,9 +32,8 @@ candidates AS MATERIALIZED (
            (now.name <> before.name
             OR (now.vm_state GLOB 'Carrying *' AND now.vm_state <> before.vm_state)) IS 1 AS is_renamed,
            doing.activity <> 'running' AS is_in_io,
-           (SELECT is_idle FROM thread_activity WHERE thread_id = previous_id) IS 1 AS was_idle,
-           (SELECT activity <> 'running' FROM thread_activity WHERE thread_id = previous_id) IS 1
-               AS was_waiting
+           (SELECT CASE WHEN is_idle THEN 'idle' WHEN activity <> 'running' THEN 'waiting' END
+            FROM thread_activity WHERE thread_id = previous_id) AS was
     FROM thread_progress AS progress
     CROSS JOIN threads AS now ON now.id = progress.thread_id
     CROSS JOIN thread_activity AS doing ON doing.thread_id = now.id
@@ -46,39 +46,37 @@ candidates AS MATERIALIZED (
 
 -- An idle stack says nothing of the work that followed, so a stay starts after it.
 busy AS MATERIALIZED (
-    SELECT thread_id, elapsed_seconds, cpu_gained, cpu_share, stack_id, is_renamed, was_idle,
-           is_in_io OR (was_waiting AND NOT was_idle) AS is_in_io,
-           iif(was_idle, NULL, previous_id) AS previous_id,
-           iif(was_idle, NULL, earlier_stack_id) AS earlier_stack_id,
-           shared_frames(stack_id, iif(was_idle, stack_id, coalesce(earlier_stack_id, stack_id)))
+    SELECT thread_id, elapsed_seconds, cpu_gained, cpu_share, stack_id, is_renamed,
+           was IS 'idle' AS was_idle, is_in_io OR was IS 'waiting' AS is_in_io,
+           iif(was = 'idle', NULL, previous_id) AS previous_id,
+           iif(was = 'idle', NULL, earlier_stack_id) AS earlier_stack_id,
+           shared_frames(stack_id, iif(was = 'idle', stack_id, coalesce(earlier_stack_id, stack_id)))
                AS shared
     FROM candidates),
 
--- Each frame of those stacks, by its height: 1 is outermost.
-levels AS MATERIALIZED (
+-- Each frame of a stack, by its height: 1 is outermost.
+levels AS NOT MATERIALIZED (
     SELECT stack_id, frame_count - depth AS height, depth, line_offset, function, source, is_library
     FROM stacks
     CROSS JOIN stack_frames ON stack_id = stacks.id
-    CROSS JOIN places USING (location_id)
-    WHERE stacks.id IN (SELECT stack_id FROM busy UNION SELECT earlier_stack_id FROM busy)),
+    CROSS JOIN places USING (location_id)),
 
 changes AS (
-    SELECT thread_id,
+    SELECT busy.*,
            max(iif(height = shared, function, NULL)) AS caller,
            count(DISTINCT iif(height = shared + 1, function, NULL)) > 1 AS has_other_callee,
            max(sum(height > shared AND NOT is_library AND is_later),
                sum(height > shared AND NOT is_library AND NOT is_later)) AS moved,
            max(function REGEXP :event_loops) AS runs_event_loop
-    FROM (SELECT thread_id, shared, stack_id, 1 AS is_later FROM busy
-          UNION ALL
-          SELECT thread_id, shared, earlier_stack_id, 0 FROM busy)
-    JOIN levels USING (stack_id)
+    FROM busy
+    CROSS JOIN (SELECT 1 AS is_later UNION ALL SELECT 0)
+    CROSS JOIN levels ON levels.stack_id = iif(is_later, busy.stack_id, earlier_stack_id)
     GROUP BY thread_id),
 
 stays AS MATERIALIZED (
     SELECT *, (moved > 0 AND has_other_callee) OR is_renamed OR runs_event_loop AS may_be_serving,
            is_in_io OR (moved > 0 AND has_other_callee AND cpu_share < 0.9) AS is_weak
-    FROM busy JOIN changes USING (thread_id)
+    FROM changes
     WHERE moved <= :moving_frames
       AND NOT (moved > 0 AND has_other_callee AND caller REGEXP :dispatchers)
       AND NOT (runs_event_loop AND stack_id IS NOT earlier_stack_id)),
@@ -104,26 +102,24 @@ graded AS (
     WHERE elapsed_seconds >= 5),
 
 -- For each thread the longest of its gravest streaks, and the innermost frame that all its stacks
--- share: outside the class library, if it has any such frame.
+-- share: outside the class library, if it has any such frame. Threads that loop in one function
+-- are one problem, of `size` threads.
 loops AS MATERIALIZED (
     SELECT best.*, last.dump_id, last.cpu_line, last.java_stack_line + site.line_offset AS frame_line,
-           site.function, site.source, site.height
+           site.function, site.source, site.height,
+           count(*) OVER (PARTITION BY last.dump_id, site.function) AS size
     FROM (SELECT *, row_number() OVER (PARTITION BY last_id ORDER BY grade DESC, sightings DESC) AS rank
           FROM graded WHERE grade > 0) AS best
-    JOIN threads AS last ON last.id = last_id
-    JOIN stack_summaries AS summary ON summary.stack_id = last.java_stack_id
-    JOIN levels AS site
+    CROSS JOIN threads AS last ON last.id = last_id
+    CROSS JOIN stack_summaries AS summary ON summary.stack_id = last.java_stack_id
+    CROSS JOIN levels AS site
         ON site.stack_id = last.java_stack_id
        AND site.height = (SELECT max(height) FROM levels
                           WHERE stack_id = last.java_stack_id AND height <= shared
                             AND (summary.is_library OR NOT is_library))
     WHERE rank = 1 AND NOT site.function REGEXP :event_loops
       AND NOT (summary.is_library
-               AND (sightings = 1 OR site.depth > :moving_frames OR site.function REGEXP :dispatchers))),
-
--- Threads that loop in one function are one problem.
-crowds AS (
-    SELECT dump_id, function, count(*) AS size FROM loops GROUP BY dump_id, function)
+               AND (sightings = 1 OR site.depth > :moving_frames OR site.function REGEXP :dispatchers)))
 
 SELECT last_id AS thread_id, wait_chains.thread_id AS victim_id, loops.function AS key,
        iif(grade = 2, 'warning', 'note') AS severity,
@@ -147,7 +143,6 @@ SELECT last_id AS thread_id, wait_chains.thread_id AS victim_id, loops.function 
        || cite(loops.dump_id, loops.cpu_line) || cite(loops.dump_id, frame_line) AS evidence,
        loops.function AS signature
 FROM loops
-JOIN crowds USING (dump_id, function)
 JOIN threads AS first ON first.id = coalesce(loops.previous_id, loops.thread_id)
 LEFT JOIN wait_chains ON wait_chains.root_id = last_id
 ORDER BY sightings DESC, last_id;

@@ -4,6 +4,7 @@ enum {
     METHOD_LUSTRE = 10,
     LITERAL_DIMENSION_SIZE = 27,
     MAX_GROUP_NAME_SIZE = 255,
+    USUAL_RECORD_HEAD_SIZE = 256,
 };
 
 struct reader {
@@ -255,6 +256,9 @@ static bool read_records(struct reader *reader)
         struct record *record = &group->records.items[group->records.count];
         uint64_t end;
         group->bad_record = position(reader);
+        /* Each record is found from the one before, but the next group mostly has the same layout.
+         */
+        cursor_prefetch(cursor, group->declared_size, USUAL_RECORD_HEAD_SIZE);
         if (!read_record_head(reader, record, &end))
             return false;
 

@@ -1,6 +1,8 @@
 #include "parsers/bp/index.h"
 
 enum {
+    PREFETCH_DISTANCE = 2048,
+    USUAL_SET_SIZE = 128,
     MIN_GROUP_ENTRY_SIZE = 23,
     /* Longer than any usual entry or set. */
     MAX_RECOGNISED_SIZE = 1024,
@@ -98,6 +100,8 @@ static inline bool read_set(struct reader *reader, struct cursor *sets, const st
                             enum set_place place, struct set *set)
 {
     uint64_t offset = position(reader, sets);
+    /* The processor's own guesses stop at the end of each page. */
+    cursor_prefetch(sets, PREFETCH_DISTANCE, USUAL_SET_SIZE);
     set_begin(set, type);
     if (set_read(sets, reader->dialect, place, set) && set->record_offset)
         return true;

@@ -57,3 +57,15 @@ a,"b"|   12
     [ ! -e copy.db ]
     same "$(value 'SELECT count(*) FROM threads' a.case)" 5
 }
+
+@test "the rules are run for any query that could show their results, however it names them" {
+    expect 0 --fail-on never --disable deadlock --db stale.case deadlock.txt
+    sqlite3 stale.case 'CREATE VIEW own AS SELECT count(*) FROM waits JOIN finding_threads USING (thread_id)'
+    same "$(value 'SELECT count(*) FROM waits JOIN "FINDING_threads" USING (thread_id)' deadlock.txt)" 3
+    same "$(value 'SELECT * FROM own' stale.case)" 3
+    same "$(value 'SELECT count(*) FROM wait_cycles' deadlock.txt)" 2
+    same "$(value 'SELECT thread_label(id) FROM threads WHERE java_id = 1' deadlock.txt)" main
+
+    expect 0 query --db saved.case 'SELECT 1' deadlock.txt
+    same "$(sqlite3 saved.case 'SELECT rule FROM findings')" deadlock
+}

@@ -144,6 +144,7 @@ TEST(each_built_in_rule_has_a_test_that_fires_and_one_that_must_not)
     assert_true(set.rules.count > 0);
     VECTOR_FOR_EACH (rule, set.rules) {
         size_t quiet_count = 0;
+        assert_no_error(rule_read_tests(&set.arena, *rule));
         VECTOR_FOR_EACH (test, (*rule)->tests)
             quiet_count += test->expects_none;
         assert_in_range(quiet_count, 1, (*rule)->tests.count - 1);
