@@ -4,7 +4,7 @@
 load helpers
 
 setup_file() {
-    skip_if_sanitized
+    ! is_sanitized || return 0
     make_goal install PREFIX="$BATS_FILE_TMPDIR/prefix"
 }
 
@@ -79,17 +79,21 @@ completes_pids_in() {
 }
 
 @test "bash completes commands, options, their values and operands" {
+    skip_if_sanitized
     completes_in bash
 }
 
 @test "zsh completes commands, options, their values and operands" {
+    skip_if_sanitized
     completes_in zsh
 }
 
 @test "bash completes pids" {
+    skip_if_sanitized
     completes_pids_in bash
 }
 
 @test "zsh completes pids" {
+    skip_if_sanitized
     completes_pids_in zsh
 }

@@ -5,7 +5,7 @@
 load helpers
 
 setup_file() {
-    skip_if_sanitized
+    ! is_sanitized || return 0
     cd "$ROOT" || return
     (umask 077 && packaging/make-deb.sh "$BUILD" "$BATS_FILE_TMPDIR")
     DEB=$(echo "$BATS_FILE_TMPDIR"/*.deb)
@@ -13,6 +13,7 @@ setup_file() {
 }
 
 @test "the package has the program's version, and root's files in Debian's places" {
+    skip_if_sanitized
     same "triage $(dpkg-deb --field "$DEB" Version)" "$("$TRIAGE" --version | head -1)"
     same "$(dpkg-deb --contents "$DEB" | awk '{ print $2 }' | sort -u)" root/root
     dpkg-deb --raw-extract "$DEB" tree
@@ -28,6 +29,7 @@ setup_file() {
 }
 
 @test "it asks for each library that is linked or loaded" {
+    skip_if_sanitized
     wanted=$(dpkg-deb --field "$DEB" Depends Recommends)
     mapfile -t libraries < <(
         readelf --dynamic "$TRIAGE" | sed -n 's/.*Shared library: \[\(.*\)\]/\1/p'
@@ -41,11 +43,13 @@ setup_file() {
 }
 
 @test "lintian has no error or warning" {
+    skip_if_sanitized
     # Hardening comes from the flags of `make deb`, which this build lacks.
     lintian --fail-on error,warning --suppress-tags hardening-no-relro,hardening-no-pie "$DEB"
 }
 
 @test "the same build gives the same package" {
+    skip_if_sanitized
     cd "$ROOT"
     mkdir "$BATS_TEST_TMPDIR"/{first,second}
     for name in first second; do

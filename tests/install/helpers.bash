@@ -4,8 +4,12 @@ load ../cli/helpers
 
 BUILD=$(dirname "$TRIAGE")
 
+is_sanitized() {
+    [[ $(ldd "$TRIAGE") == *libasan* ]]
+}
+
 skip_if_sanitized() {
-    ! ldd "$TRIAGE" | grep -q libasan || skip "packaging does not depend on the sanitizers"
+    ! is_sanitized || skip "this does not depend on the sanitizers, so the plain build tests it"
 }
 
 # Makes goals on the build under test as it is, since it may have other flags than a fresh one.
@@ -13,7 +17,7 @@ make_goal() {
     MAKEFLAGS='' make -s -C "$ROOT" --assume-old=all BUILD="$BUILD" "$@"
 }
 
-# The names of the long options in some text, sorted.
+# The long options that stdin names, sorted.
 options_in() {
     grep -o -E -e '--[a-z][a-z-]*' | sort -u
 }

@@ -2,21 +2,19 @@
 # The public interface is that in interface.txt.
 # shellcheck disable=SC2154  # bats sets output
 
-load ../cli/helpers
+load ../install/helpers
 
 compare() {
     /usr/bin/python3 -B "$BATS_TEST_DIRNAME/interface.py" "$@" "$TRIAGE"
 }
 
-setup_file() {
-    ! ldd "$TRIAGE" | grep -q libasan || skip "the interface does not depend on the sanitizers"
-}
-
 @test "the program has all that is in the list, and nothing else" {
+    skip_if_sanitized
     compare
 }
 
 @test "a rename is reported as a removal and an addition, and cannot be made to pass" {
+    skip_if_sanitized
     sed 's/\bcpu_seconds\b/cpu_time/; s/^long-compile:/slow-compile:/' \
         "$BATS_TEST_DIRNAME/interface.txt" >list.txt
     cp list.txt before.txt
@@ -30,6 +28,7 @@ setup_file() {
 }
 
 @test "an addition fails until the list is extended" {
+    skip_if_sanitized
     sed 's/ \.why\b//' "$BATS_TEST_DIRNAME/interface.txt" >list.txt
     run -1 compare --list list.txt
     contains "$output" "[the shell] commands: ... .why"
