@@ -6,8 +6,10 @@ FUZZ_TARGETS ?= $(notdir $(basename $(wildcard tests/fuzz/targets/*.c)))
 FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 FUZZ_BUILD ?= $(BUILD)/fuzz
+# Tracing comparisons costs more than it finds: the dictionaries have the words.
 FUZZ_CFLAGS ?= -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined \
-               -fno-sanitize-recover=all -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+               -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth \
+               -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c tests/fuzz/targets/*.c)
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/%.o)
@@ -32,7 +34,8 @@ fuzzers: | $(SETUP)
 
 $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/targets/%.o $(TESTED_OBJECTS) \
                    $(filter-out $(BUILD)/tests/fuzz/targets/%,$(FUZZ_OBJECTS))
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(FUZZ_REPLACED:%=-Wl,--wrap=%) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(FUZZ_REPLACED:%=-Wl,--wrap=%) $(LDFLAGS) \
+	    -o $@ $^ $(LIBRARIES)
 
 # The cores and thread dumps that `make test` leaves are used if they are there.
 $(BUILD)/fuzz-seeds/complete: tests/fuzz/make_seeds.py $(wildcard tests/fuzz/seeds/*) \

@@ -7,7 +7,7 @@
 #include "schema/writer.h"
 
 enum {
-    INPUTS_FOR_EACH_STORED = 4
+    INPUTS_FOR_EACH_STORED = 8
 };
 
 static struct db shared_case;

@@ -22,6 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 C_STRING = r'"(?:[^"\\\n]|\\.)*"'
 MAX_WORD_SIZE = 64
+PIECE_LINES = 20
 MAX_BP_SIZE = 64 << 10
 
 # Where each target's words are spelt out.
@@ -82,12 +83,21 @@ def texts(build: Path) -> list[bytes]:
     """Every text target gets them all, and libFuzzer drops those that add nothing."""
     return [*contents(ROOT, "tests/fixtures/**/*.txt", "tests/java/samples/jdk*",
                       "tests/fuzz/seeds/*.txt"),
-            *contents(build, "java/*.2"), *rule_test_inputs(),
+            *contents(build, "java/Stalls-*.2", "java/ClassInit-cycle.3"), *rule_test_inputs(),
             *(text for text in c_strings("tests/unit/*_test.c") if b"\n" in text)]
 
 
+def with_pieces(wholes: list[bytes]) -> list[bytes]:
+    """A short input runs faster, and each change to it counts for more."""
+    pieces = [b"".join(lines[start:start + PIECE_LINES])
+              for lines in (whole.splitlines(keepends=True) for whole in wholes)
+              if PIECE_LINES < len(lines) < 20 * PIECE_LINES
+              for start in range(0, len(lines), PIECE_LINES)]
+    return wholes + pieces
+
+
 def disguised_texts() -> list[bytes]:
-    sample = ROOT / "tests/java/samples/jdk8-forced.txt"
+    sample = ROOT / "tests/fuzz/seeds/short-dump.txt"
     return written_by("tests/cli/disguise.py", str(sample), ".", "20", pattern="*.txt")
 
 
@@ -200,11 +210,12 @@ def dictionary(target: str) -> str:
 
 def main() -> None:
     build, top = Path(sys.argv[1]), Path(sys.argv[2]).resolve()
-    text = texts(build)
+    text = with_pieces(texts(build))
     logs = written_by("tests/cli/write_log.py", ".", "12", pattern="*.log")
     cores = list(take_cores(top / "programs"))
     seeds: dict[str, Iterable[bytes]] = {
-        "javacore": text, "hotspot": text, "hs_err": text, "backtrace": text, "log": logs,
+        "javacore": text, "hotspot": text, "hs_err": text, "backtrace": text,
+        "log": with_pieces(logs),
         "text": text + logs[::9] + disguised_texts(),
         "archive": archives(build, cores[0]),
         "rules": rules(),

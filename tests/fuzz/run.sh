@@ -4,6 +4,8 @@
 set -euo pipefail
 
 build=$1 seeds=$2 length=$3
+# For speed. Repeating a finding gives its whole stacks.
+export ASAN_OPTIONS=quarantine_size_mb=32:malloc_context_size=4
 export UBSAN_OPTIONS=print_stacktrace=1
 
 scratch=$(mktemp -d)
@@ -43,7 +45,7 @@ run_target() {
         corpus=$scratch/corpus-$target
         options+=(-seed=1 -runs="$(runs_in_check "$target")" -reload=0)
     else
-        options+=(-max_total_time="$length")
+        options+=(-max_total_time="$length" -entropic_scale_per_exec_time=1)
     fi
     mkdir -p "$corpus"
     unpack_kept_inputs "$target" "$kept"
