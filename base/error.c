@@ -83,6 +83,14 @@ struct error *error_remark(struct error *error, const char *format, ...)
     return reword(error, &message);
 }
 
+struct error *error_prefer(struct error *first, struct error *second)
+{
+    if (!first)
+        return second;
+    error_free(second);
+    return first;
+}
+
 struct error *error_at(struct error *error, struct written_text text, const char *place)
 {
     if (!error)

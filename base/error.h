@@ -37,6 +37,9 @@ MUST_CHECK struct error *error_within(struct error *error, const char *format, .
 MUST_CHECK struct error *error_remark(struct error *error, const char *format, ...)
     PRINTF_LIKE(2, 3);
 
+/* The first if there is one, and else the second. The other is freed. */
+MUST_CHECK struct error *error_prefer(struct error *first, struct error *second);
+
 /* A text that people write, such as a rule file, or a statement somewhere in a script. */
 struct written_text {
     const char *path; /* NULL for one that was typed */

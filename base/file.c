@@ -18,9 +18,32 @@ void descriptor_close(int *descriptor)
     *descriptor = -1;
 }
 
+/* A lock on the first byte. flock() would do, but NFS turns that into one that shuts SQLite out. */
+static bool lock(int descriptor, int command)
+{
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    return TEMP_FAILURE_RETRY(fcntl(descriptor, command, &range)) == 0;
+}
+
+bool descriptor_lock(int descriptor)
+{
+    return lock(descriptor, F_OFD_SETLKW);
+}
+
+bool descriptor_try_lock(int descriptor)
+{
+    return lock(descriptor, F_OFD_SETLK);
+}
+
 bool file_is_same(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_is_same_version(const struct stat *a, const struct stat *b)
+{
+    return file_is_same(a, b) && a->st_size == b->st_size &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
 bool file_is_directory(const char *path)
@@ -29,11 +52,25 @@ bool file_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+char *file_directory_of(const char *path)
+{
+    struct buffer directory = {0};
+    buffer_add_format(&directory, "%.*s.", (int)(basename(path) - path), path);
+    return buffer_detach(&directory);
+}
+
+char *file_real_path(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        memory_check_errno();
+    return real;
+}
+
 bool file_is_inside(const char *path, const char *directory)
 {
-    CLEANUP(buffer_release) struct buffer parent = {0};
-    buffer_add_format(&parent, "%.*s.", (int)(basename(path) - path), path);
-    CLEANUP(string_free) char *place = realpath(access(path, F_OK) == 0 ? path : parent.data, NULL);
+    CLEANUP(string_free) char *parent = file_directory_of(path);
+    CLEANUP(string_free) char *place = file_real_path(access(path, F_OK) == 0 ? path : parent);
     struct stat wanted, status;
     if (!place || stat(directory, &wanted) != 0 || !S_ISDIR(wanted.st_mode))
         return false;
@@ -76,13 +113,6 @@ bool descriptor_write_all(int descriptor, struct slice contents)
     return true;
 }
 
-static mode_t default_mode(void)
-{
-    mode_t mask = umask(0);
-    umask(mask);
-    return DEFFILEMODE & ~mask;
-}
-
 int file_open_nameless(const char *directory)
 {
     int descriptor = open(directory, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -100,82 +130,6 @@ int file_open_nameless(const char *directory)
         unlink(path.data);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return descriptor;
-}
-
-bool file_move(const char *from, const char *to)
-{
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
-        return true;
-    if (errno != EINVAL && errno != ENOSYS)
-        return false;
-
-    /* NFS and Lustre lack the flag. A directory can replace only one that is empty. */
-    if (file_is_directory(from))
-        return rename(from, to) == 0;
-    return link(from, to) == 0 && unlink(from) == 0;
-}
-
-/* Fills a temporary file beside `path` and moves it there. On failure errno says why. */
-static bool publish(char *temporary, const char *path, struct slice contents, mode_t mode,
-                    bool replace)
-{
-    int descriptor = mkostemp(temporary, O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-
-    /* Some file systems have no modes; the contents matter more. */
-    (void)fchmod(descriptor, mode);
-    bool done = descriptor_write_all(descriptor, contents) && fsync(descriptor) == 0;
-    if (done)
-        done = replace ? rename(temporary, path) == 0 : file_move(temporary, path);
-
-    int cause = errno;
-    close(descriptor);
-    if (!done)
-        unlink(temporary);
-    errno = cause;
-    return done;
-}
-
-static struct error *write_atomically(const char *path, struct slice contents, mode_t mode,
-                                      bool replace)
-{
-    CLEANUP(buffer_release) struct buffer temporary = {0};
-    buffer_add_format(&temporary, "%s.XXXXXX", path);
-
-    /* A signal waits until the temporary file is gone. */
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    struct error *error = NULL;
-    if (!publish(temporary.data, path, contents, mode, replace))
-        error = error_from_errno("cannot write %s", path);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return error;
-}
-
-struct error *file_create(const char *path, struct slice contents)
-{
-    return write_atomically(path, contents, default_mode(), false);
-}
-
-struct error *file_replace(const char *path, struct slice contents)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return write_atomically(path, contents, default_mode(), true);
-
-    if (S_ISREG(status.st_mode)) {
-        CLEANUP(string_free) char *target = realpath(path, NULL);
-        if (!target || access(target, W_OK) != 0)
-            return error_from_errno("cannot write %s", path);
-        return write_atomically(target, contents, status.st_mode & ACCESSPERMS, true);
-    }
-
-    CLEANUP(descriptor_close) int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0 || !descriptor_write_all(descriptor, contents))
-        return error_from_errno("cannot write %s", path);
-    return NULL;
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b)
@@ -208,5 +162,8 @@ void file_walk(const char *directory, file_visitor *visit, void *context)
         else if (is_regular_file(entry))
             visit(context, path, NULL);
     }
+    /* At the true end, errno is 0. */
+    if (errno)
+        visit(context, directory, error_from_errno("%s", directory));
     fts_close(walk);
 }

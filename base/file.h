@@ -1,4 +1,4 @@
-/* Whole files, file identity, and writing that never leaves half a file behind. */
+/* Descriptors, paths, the identity of files, and reading whole files and directories. */
 #pragma once
 
 #include <sys/stat.h>
@@ -12,8 +12,23 @@ void descriptor_close(int *descriptor);
 /* On failure errno says why. */
 bool descriptor_write_all(int descriptor, struct slice contents);
 
+/*
+ * Each locks a file that is open for writing, until it is closed. The first waits for its turn, and
+ * the second fails with EAGAIN. Any other failure means that the file system has no locks.
+ */
+bool descriptor_lock(int descriptor);
+bool descriptor_try_lock(int descriptor);
+
 bool file_is_same(const struct stat *a, const struct stat *b);
+/* The same file, with the same size and time. */
+bool file_is_same_version(const struct stat *a, const struct stat *b);
 bool file_is_directory(const char *path);
+
+/* The directory that a file of this name would be in. The caller frees it. */
+char *file_directory_of(const char *path);
+
+/* realpath(), but NULL never means a lack of memory. The caller frees it. */
+char *file_real_path(const char *path);
 
 /* Whether a file of this name, which need not exist, would be somewhere under that directory. */
 bool file_is_inside(const char *path, const char *directory);
@@ -21,16 +36,7 @@ bool file_is_inside(const char *path, const char *directory);
 /* A private file in that directory that has no name, or -1, and then errno says why. */
 int file_open_nameless(const char *directory);
 
-/* Moves a file or directory, and fails if the new name is taken. On failure errno says why. */
-bool file_move(const char *from, const char *to);
-
 MUST_CHECK struct error *file_read(const char *path, size_t max_size, struct buffer *contents);
-
-/* Makes a file with these contents, and fails if the name is taken. */
-MUST_CHECK struct error *file_create(const char *path, struct slice contents);
-
-/* Makes or replaces a file. It follows a link, and simply writes to a device or pipe. */
-MUST_CHECK struct error *file_replace(const char *path, struct slice contents);
 
 /* Called with a regular file and NULL, or with a path and the error that it gave. */
 typedef void file_visitor(void *context, const char *path, struct error *error);

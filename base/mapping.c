@@ -1,29 +1,35 @@
 #include "base/mapping.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
-static volatile sig_atomic_t has_lost_page;
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for the three below */
-static uintptr_t page_size;
-static size_t open_count;
-static struct sigaction earlier_action;
+/* SIGBUS goes to the thread that touched the page. */
+static _Thread_local volatile sig_atomic_t has_lost_page;
+static atomic_size_t open_count;
+static atomic_size_t page_size;
 
 static void replace_page(int signal, siginfo_t *details, UNUSED void *context)
 {
     char *address = details->si_addr;
     has_lost_page = true;
-    if (details->si_code <= 0 ||
-        mmap(address - (uintptr_t)address % page_size, page_size, PROT_READ,
+    if (open_count == 0 || details->si_code <= 0 ||
+        mmap(address - (uintptr_t)address % page_size, page_size, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
-        sigaction(signal, &earlier_action, NULL);
+        sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         raise(signal);
     }
+}
+
+static void catch_lost_pages(void)
+{
+    page_size = (size_t)sysconf(_SC_PAGESIZE);
+    struct sigaction action = {.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO};
+    sigaction(SIGBUS, &action, NULL);
 }
 
 struct error *mapping_open(const char *path, struct slice *bytes)
@@ -41,23 +47,26 @@ struct error *mapping_open(const char *path, struct slice *bytes)
 struct error *mapping_open_part(int descriptor, uint64_t offset, size_t size, const char *path,
                                 struct slice *bytes)
 {
+    if (!mapping_open_range(descriptor, offset, size, false, bytes))
+        return error_from_errno("cannot map %s", path);
+    return NULL;
+}
+
+bool mapping_open_range(int descriptor, uint64_t offset, size_t size, bool is_writable,
+                        struct slice *bytes)
+{
     *bytes = slice_of("");
     if (size == 0)
-        return NULL;
-    void *start =
-        mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_NORESERVE, descriptor, (off_t)offset);
+        return true;
+    void *start = mmap(NULL, size, PROT_READ | (is_writable ? PROT_WRITE : 0),
+                       MAP_PRIVATE | MAP_NORESERVE, descriptor, (off_t)offset);
     if (start == MAP_FAILED)
-        return error_from_errno("cannot map %s", path);
+        return false;
     *bytes = (struct slice){start, size};
 
-    pthread_mutex_lock(&mutex);
-    if (open_count++ == 0) {
-        page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
-        struct sigaction action = {.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO};
-        sigaction(SIGBUS, &action, &earlier_action);
-    }
-    pthread_mutex_unlock(&mutex);
-    return NULL;
+    catch_lost_pages();
+    open_count++;
+    return true;
 }
 
 void mapping_close(struct slice bytes)
@@ -65,10 +74,7 @@ void mapping_close(struct slice bytes)
     if (bytes.size == 0)
         return;
     munmap((void *)bytes.data, bytes.size);
-    pthread_mutex_lock(&mutex);
-    if (--open_count == 0)
-        sigaction(SIGBUS, &earlier_action, NULL);
-    pthread_mutex_unlock(&mutex);
+    open_count--;
 }
 
 bool mapping_take_loss(void)

@@ -1,20 +1,29 @@
 #include "base/memory.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void (*exhaustion_handler)(void);
+static exhaustion_handler *current_handler;
 
-void memory_on_exhaustion(void (*handler)(void))
+exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler)
 {
-    exhaustion_handler = handler;
+    exhaustion_handler *earlier = current_handler;
+    current_handler = handler;
+    return earlier;
 }
 
 void memory_exhausted(void)
 {
-    if (exhaustion_handler)
-        exhaustion_handler();
+    if (current_handler)
+        current_handler();
     abort();
+}
+
+void memory_check_errno(void)
+{
+    if (errno == ENOMEM)
+        memory_exhausted();
 }
 
 static void *checked(void *block)

@@ -6,9 +6,18 @@
 
 #include <stddef.h>
 
-/* The handler must not return. Without one, a failed allocation aborts. */
-void memory_on_exhaustion(void (*handler)(void));
+/* It must not return. */
+typedef void exhaustion_handler(void);
+
+/* Returns the handler that it replaces. Without one, a failed allocation aborts. */
+exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler);
 _Noreturn void memory_exhausted(void);
+
+/*
+ * For a library call that has failed, where we would go on without its result. If memory was the
+ * cause, this does not return: the evidence would quietly be less than it is.
+ */
+void memory_check_errno(void);
 
 void *memory_zeroed(size_t count, size_t size);
 void *memory_resize(void *block, size_t count, size_t size);

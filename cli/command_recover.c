@@ -9,7 +9,9 @@
 #include "cli/progress_bar.h"
 #include "parsers/bp/bp.h"
 
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM};
+/* Batch systems warn with the last four. */
+static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 static volatile sig_atomic_t caught_signal;
 
 static void catch_signal(int number)

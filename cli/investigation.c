@@ -155,21 +155,43 @@ bool investigation_start_job(struct investigation *investigation, const struct o
     return true;
 }
 
-struct error *investigation_save_job(struct investigation *investigation)
+/* Adds our dumps to the case that --db names, as that is now, or makes it. */
+static struct error *add_to_saved_case(struct investigation *investigation)
 {
     const char *path = investigation->options->case_path;
-    if (!path)
-        return NULL;
     CLEANUP(case_file_close) struct case_file file = {0};
     CLEANUP(db_close) struct db whole = {0};
     TRY(case_file_open(&file, path, &whole));
-    if (!file.exists)
-        return case_file_save(&file, &investigation->db);
+    if (!file.exists) {
+        struct error *error = case_file_save(&file, &investigation->db);
+        if (!error || !case_file_is_forestalled(&file))
+            return error;
+        error_free(error);
+        db_close(&whole);
+        TRY(case_file_open(&file, path, &whole));
+    }
 
     investigation_serve(&whole, investigation->options);
     TRY(merge_case(&whole, &investigation->db));
     TRY(analyse(investigation, &whole));
     return case_file_save(&file, &whole);
+}
+
+struct error *investigation_save_job(struct investigation *investigation)
+{
+    return investigation->options->case_path ? add_to_saved_case(investigation) : NULL;
+}
+
+static struct error *save_case(struct investigation *investigation)
+{
+    struct error *error = case_file_save(&investigation->file, &investigation->db);
+    bool is_forestalled = error && case_file_is_forestalled(&investigation->file);
+    /* Others need not wait for whoever reads our report. */
+    case_file_close(&investigation->file);
+    if (!is_forestalled)
+        return error;
+    error_free(error);
+    return add_to_saved_case(investigation);
 }
 
 bool investigation_load(struct investigation *investigation, const struct options *options)
@@ -189,10 +211,9 @@ bool investigation_open(struct investigation *investigation, const struct option
 bool investigation_finish(struct investigation *investigation, struct slice result)
 {
     const struct options *options = investigation->options;
-    bool had_trouble = investigation->unread_count > 0 || investigation->has_failed_rule;
     /* Saved first, because a reader that closes the pipe ends us. */
-    if (options->case_path)
-        had_trouble |= terminal_complain(case_file_save(&investigation->file, &investigation->db));
+    bool had_trouble = options->case_path && terminal_complain(save_case(investigation));
+    had_trouble |= investigation->unread_count > 0 || investigation->has_failed_rule;
     had_trouble |= terminal_complain(output_write(options->output_path, result));
     return !had_trouble;
 }

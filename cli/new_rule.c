@@ -1,8 +1,10 @@
 #include "cli/new_rule.h"
 
+#include <sys/stat.h>
+
 #include "analyzers/rule.h"
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/publish.h"
 
 extern const struct embedded_file template_files[];
 
@@ -30,5 +32,5 @@ struct error *new_rule_save(const char *path, struct slice text)
     struct stat status;
     if (lstat(path, &status) == 0)
         return error_new("%s exists, and is left untouched", path);
-    return file_create(path, text);
+    return publish_new_file(path, text);
 }

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/publish.h"
 #include "parsers/bp/bp.h"
 #include "parsers/input.h"
 
@@ -27,7 +28,7 @@ struct error *output_write(const char *path, struct slice text)
     /* Replacing what /dev/stdout leads to would lose the log that it is appended to. */
     FILE *stream = !path || names_stream(path, stdout) ? stdout : stderr;
     if (stream == stderr && !names_stream(path, stderr))
-        return file_replace(path, text);
+        return publish_file(path, text);
 
     if (fwrite(text.data, 1, text.size, stream) != text.size || fflush(stream) != 0)
         return error_from_errno("cannot write the output");
@@ -56,12 +57,10 @@ static bool name_same_place(const char *a, const char *b)
     if (strcmp(basename(a), basename(b)) != 0)
         return false;
 
-    CLEANUP(buffer_release) struct buffer a_directory = {0};
-    CLEANUP(buffer_release) struct buffer b_directory = {0};
-    buffer_add_format(&a_directory, "%.*s.", (int)(basename(a) - a), a);
-    buffer_add_format(&b_directory, "%.*s.", (int)(basename(b) - b), b);
+    CLEANUP(string_free) char *a_directory = file_directory_of(a);
+    CLEANUP(string_free) char *b_directory = file_directory_of(b);
     struct stat directory;
-    return stat(a_directory.data, &directory) == 0 && names_file(b_directory.data, &directory);
+    return stat(a_directory, &directory) == 0 && names_file(b_directory, &directory);
 }
 
 /* A new file there could pass for one of the output's own. */
@@ -111,9 +110,8 @@ struct error *output_check_place(const char *path)
         return NULL;
     if (file_is_directory(path))
         return error_new("cannot write %s: it is a directory", path);
-    CLEANUP(buffer_release) struct buffer directory = {0};
-    buffer_add_format(&directory, "%.*s.", (int)(basename(path) - path), path);
-    if (access(access(path, F_OK) == 0 ? path : directory.data, W_OK) != 0)
+    CLEANUP(string_free) char *directory = file_directory_of(path);
+    if (access(access(path, F_OK) == 0 ? path : directory, W_OK) != 0)
         return error_from_errno("cannot write %s", path);
     return NULL;
 }

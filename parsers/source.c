@@ -25,7 +25,8 @@ static struct error *read_directly(struct source *source, char *into, size_t roo
     if (result < 0)
         return error_from_errno("cannot read");
     *size = (size_t)result;
-    return NULL;
+    /* After each read, so that no parser sees the start of one version and the rest of another. */
+    return source_check_unchanged(source);
 }
 
 static struct error *read_some(struct source *source, char *into, size_t room, size_t *size)
@@ -46,6 +47,11 @@ struct error *source_check(const struct source *source)
     return source->fault ? error_new("%s", source->fault) : NULL;
 }
 
+struct error *source_check_unchanged(const struct source *source)
+{
+    return seal_check(&source->seal, source->descriptor);
+}
+
 struct error *source_open(struct source *source, const char *path)
 {
     bool is_standard_input = strcmp(path, "-") == 0;
@@ -55,6 +61,9 @@ struct error *source_open(struct source *source, const char *path)
     struct stat status;
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return error_from_errno("cannot open");
+    source->seal = seal_take(source->descriptor);
+    if (source->seal.status.st_size > 0)
+        status = source->seal.status;
     source->can_reopen = S_ISREG(status.st_mode) && !is_standard_input;
     if (source->can_reopen) {
         source->modified = status.st_mtim;

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/seal.h"
 #include "base/slice.h"
 
 enum {
@@ -25,6 +26,7 @@ struct source {
     struct source_filter filter;
     struct timespec modified; /* zero if unknown */
     uint64_t file_size;       /* 0 unless it is a regular file */
+    struct seal seal;
     uint64_t size_read;
     char *fault; /* why it ended early, if it did */
     char head[SOURCE_HEAD_SIZE];
@@ -48,3 +50,6 @@ MUST_CHECK struct error *source_read(struct source *source, char *into, size_t r
 
 /* The fault, if there has been one. */
 MUST_CHECK struct error *source_check(const struct source *source);
+
+/* Reading checks this. It is for those who map the file or seek in it instead. */
+MUST_CHECK struct error *source_check_unchanged(const struct source *source);

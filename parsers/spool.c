@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/mapping.h"
 #include "base/transfer.h"
 
 enum {
@@ -77,20 +77,13 @@ void spool_close(struct spool *spool)
 
 struct error *file_range_map(struct file_range range, bool is_writable, struct slice *bytes)
 {
-    *bytes = slice_of("");
-    if (range.size == 0)
-        return NULL;
-    void *start = mmap(NULL, range.size, PROT_READ | (is_writable ? PROT_WRITE : 0),
-                       MAP_PRIVATE | MAP_NORESERVE, range.descriptor, (off_t)range.offset);
-    if (start == MAP_FAILED)
+    if (!mapping_open_range(range.descriptor, range.offset, range.size, is_writable, bytes))
         return error_from_errno("cannot map");
-    *bytes = (struct slice){start, range.size};
     return NULL;
 }
 
 void file_range_unmap(struct slice *bytes)
 {
-    if (bytes->size > 0)
-        munmap((void *)bytes->data, bytes->size);
+    mapping_close(*bytes);
     *bytes = (struct slice){0};
 }

@@ -25,7 +25,7 @@ MUST_CHECK struct error *spool_add(struct spool *spool, struct source *source,
                                    struct file_range *range);
 void spool_close(struct spool *spool);
 
-/* Changes to the bytes stay in memory. They outlive the file's descriptor. */
+/* As by base/mapping.h. Changes to the bytes stay in memory. They outlive the descriptor. */
 MUST_CHECK struct error *file_range_map(struct file_range range, bool is_writable,
                                         struct slice *bytes);
 void file_range_unmap(struct slice *bytes);

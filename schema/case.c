@@ -1,17 +1,24 @@
 #include "schema/case.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/memory.h"
+#include "base/seal.h"
 #include "schema/functions.h"
+#include "schema/migration.h"
 
 extern const struct embedded_file schema_files[];
 extern const struct embedded_file unsaved_files[];
 
 enum {
-    APPLICATION_ID_OFFSET = 68
+    WRITE_VERSION_OFFSET = 18,
+    READ_VERSION_OFFSET = 19,
+    APPLICATION_ID_OFFSET = 68,
+
+    VERSION_WITH_JOURNAL = 1,
+    VERSION_WITH_LOG = 2,
 };
 
 bool case_has_header(struct slice head)
@@ -20,15 +27,25 @@ bool case_has_header(struct slice head)
            slice_starts_with(slice_from(head, APPLICATION_ID_OFFSET), "TRIA");
 }
 
+bool case_has_log(struct slice head)
+{
+    return case_has_header(head) && head.data[WRITE_VERSION_OFFSET] == VERSION_WITH_LOG;
+}
+
+static struct slice read_head(const char *path, char head[CASE_HEADER_SIZE])
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return slice_of("");
+    CLEANUP(descriptor_close) int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? -1 : read(descriptor, head, CASE_HEADER_SIZE);
+    return (struct slice){head, size > 0 ? (size_t)size : 0};
+}
+
 bool case_is_at(const char *path)
 {
     char head[CASE_HEADER_SIZE];
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    CLEANUP(descriptor_close) int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = descriptor < 0 ? -1 : read(descriptor, head, sizeof(head));
-    return size > 0 && case_has_header((struct slice){head, (size_t)size});
+    return case_has_header(read_head(path, head));
 }
 
 const char *case_unsaved_table(const char *name)
@@ -55,34 +72,25 @@ static struct error *open_in_memory(struct db *db)
 {
     TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
     db_execute(db, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF");
+    return db_take_error(db);
+}
+
+static void add_functions(struct db *db)
+{
     functions_register(db);
     stack_functions_register(db);
-    return db_take_error(db);
 }
 
 struct error *case_create(struct db *db)
 {
     TRY(open_in_memory(db));
+    add_functions(db);
     db_execute(db, arena_format(&db->arena,
                                 "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                CASE_APPLICATION_ID, CASE_FORMAT_VERSION));
+                                CASE_APPLICATION_ID, migration_latest_format()));
     db_execute_files(db, schema_files);
     add_unsaved_tables(db);
     return db_take_error(db);
-}
-
-static struct error *check_version(struct db *db)
-{
-    int64_t version = db_run(db, "PRAGMA user_version", NO_VALUES);
-    TRY(error_within(db_take_error(db), "cannot read the case"));
-    if (version > CASE_FORMAT_VERSION) {
-        return error_new("the case has format %" PRId64 ", and this triage reads up to %d: "
-                         "use a newer triage",
-                         version, CASE_FORMAT_VERSION);
-    }
-    if (version < 1)
-        return error_new("the case is damaged: it has no format version");
-    return NULL;
 }
 
 /* Not the text of its definition, whose comments may differ between releases. */
@@ -133,35 +141,105 @@ static struct error *check_rows(struct db *db)
     return db_take_error(db);
 }
 
-static struct error *check_shape(struct db *db, struct db *model)
+/* Brings the copy of a saved case up to date, and checks it. No view of its own runs meanwhile. */
+static struct error *admit(struct db *db, struct db *model)
 {
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    /* One transaction, so that what is checked is what is read. */
     db_execute(db, "BEGIN");
-    TRY(check_version(db));
-    return error_within(check_tables(db, model), "the case is damaged");
+    TRY(migration_run(db, model));
+    TRY(error_within(check_tables(db, model), "the case is damaged"));
+    return error_within(check_rows(db), "the case is damaged");
 }
 
-static struct error *check_source(struct db *db)
+static struct error *admit_source(struct db *db)
 {
     CLEANUP(db_close) struct db model;
     TRY(case_create(&model));
-    TRY(check_shape(db, &model));
-    return error_within(check_rows(db), "the case is damaged");
+    return admit(db, &model);
+}
+
+static struct error *open_bytes(struct db *db, char *bytes, size_t size)
+{
+    TRY(open_in_memory(db));
+    /* SQLite has no WAL mode in memory. */
+    if (case_has_log((struct slice){bytes, size}))
+        bytes[WRITE_VERSION_OFFSET] = bytes[READ_VERSION_OFFSET] = VERSION_WITH_JOURNAL;
+    db_check(db, sqlite3_deserialize(db->handle, "main", (unsigned char *)bytes, (int64_t)size,
+                                     (int64_t)size, SQLITE_DESERIALIZE_READONLY));
+    return db_take_error(db);
+}
+
+static struct error *copy_pages(struct db *db, struct db *saved)
+{
+    /* One transaction, so that the format that is checked is that of the pages. */
+    db_execute(saved, "BEGIN");
+    int64_t format = db_run(saved, "PRAGMA user_version", NO_VALUES);
+    TRY(error_within(db_take_error(saved), "cannot read the case"));
+    TRY(migration_check_format(format));
+
+    sqlite3_backup *copy = sqlite3_backup_init(db->handle, "main", saved->handle, "main");
+    if (copy)
+        sqlite3_backup_step(copy, -1);
+    db_check(db, copy ? sqlite3_backup_finish(copy) : SQLITE_ERROR);
+    return error_within(db_take_error(db), "cannot read the case");
+}
+
+/* To read such a file, SQLite would make two more beside it, and leave them there. */
+static bool lacks_its_log(const char *path)
+{
+    char head[CASE_HEADER_SIZE];
+    if (!case_has_log(read_head(path, head)))
+        return false;
+    CLEANUP(string_free) char *real_path = file_real_path(path);
+    CLEANUP(buffer_release) struct buffer log = {0};
+    buffer_add_format(&log, "%s-wal", real_path ? real_path : path);
+    return access(log.data, F_OK) != 0;
+}
+
+static struct error *copy_file(struct db *db, const char *path)
+{
+    CLEANUP(buffer_release) struct buffer bytes = {0};
+    CLEANUP(db_close) struct db saved = {0};
+    if (lacks_its_log(path)) {
+        TRY(file_read(path, SIZE_MAX, &bytes));
+        TRY(open_bytes(&saved, bytes.data, bytes.size));
+    } else {
+        TRY(db_open(&saved, path, SQLITE_OPEN_READONLY));
+    }
+    return copy_pages(db, &saved);
+}
+
+/* All further work is on the copy, so the file is never changed, and may change in its turn. */
+static struct error *open_copy(struct db *db, const char *path)
+{
+    TRY(open_in_memory(db));
+    CLEANUP(descriptor_close) int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct seal seal = seal_take(descriptor);
+    struct error *error = copy_file(db, path);
+    return error_prefer(seal_check(&seal, descriptor), error);
 }
 
 struct error *case_open_source(struct db *db, const char *path)
 {
-    TRY(db_open(db, path, SQLITE_OPEN_READONLY));
-    return check_source(db);
+    TRY(open_copy(db, path));
+    return admit_source(db);
 }
 
 struct error *case_open_source_bytes(struct db *db, char *bytes, size_t size)
 {
-    TRY(db_open(db, NULL, SQLITE_OPEN_READWRITE));
-    db_check(db, sqlite3_deserialize(db->handle, "main", (unsigned char *)bytes, (int64_t)size,
-                                     (int64_t)size, SQLITE_DESERIALIZE_READONLY));
-    return check_source(db);
+    TRY(open_bytes(db, bytes, size));
+    int64_t format = db_run(db, "PRAGMA user_version", NO_VALUES);
+    TRY(error_within(db_take_error(db), "cannot read the case"));
+    if (format == migration_latest_format())
+        return admit_source(db);
+
+    /* The steps need room to write in. */
+    db_close(db);
+    CLEANUP(db_close) struct db saved;
+    TRY(open_bytes(&saved, bytes, size));
+    TRY(open_in_memory(db));
+    TRY(copy_pages(db, &saved));
+    return admit_source(db);
 }
 
 /* Our views and indexes hold no facts, so they are made afresh instead of being checked. */
@@ -179,27 +257,15 @@ static struct error *renew_views_and_indexes(struct db *db, struct db *model)
     return error_within(db_take_error(db), "the case is damaged");
 }
 
-static struct error *copy_pages(struct db *db, struct db *saved)
-{
-    sqlite3_backup *copy = sqlite3_backup_init(db->handle, "main", saved->handle, "main");
-    if (copy)
-        sqlite3_backup_step(copy, -1);
-    db_check(db, copy ? sqlite3_backup_finish(copy) : SQLITE_ERROR);
-    return error_within(db_take_error(db), "cannot read the case");
-}
-
 struct error *case_load(struct db *db, const char *path)
 {
-    TRY(open_in_memory(db));
+    TRY(open_copy(db, path));
     CLEANUP(db_close) struct db model;
     TRY(case_create(&model));
-    CLEANUP(db_close) struct db saved;
-    TRY(db_open(&saved, path, SQLITE_OPEN_READONLY));
-    TRY(check_shape(&saved, &model));
-    TRY(error_within(check_rows(&saved), "the case is damaged"));
-    TRY(copy_pages(db, &saved));
+    TRY(admit(db, &model));
 
-    db_execute(db, "BEGIN");
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+    add_functions(db);
     add_unsaved_tables(db);
     case_note_origin(db, INT64_MIN, path);
     return renew_views_and_indexes(db, &model);

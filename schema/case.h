@@ -5,12 +5,13 @@
 
 enum {
     CASE_APPLICATION_ID = 0x54524941, /* "TRIA" */
-    CASE_FORMAT_VERSION = 1,
     CASE_HEADER_SIZE = 100,
 };
 
 /* Whether a file that starts with these bytes is a case. */
 bool case_has_header(struct slice head);
+/* Whether its user has put it in WAL mode. */
+bool case_has_log(struct slice head);
 bool case_is_at(const char *path);
 
 /* Each of these opens `db`. Close it with db_close(), whatever the outcome. */
@@ -18,7 +19,10 @@ bool case_is_at(const char *path);
 /* An empty case. */
 MUST_CHECK struct error *case_create(struct db *db);
 
-/* A saved case, checked and only to be read: from its file, or from bytes that outlive it. */
+/*
+ * A saved case, checked, in the latest format, and only to be read: from its file, which is not
+ * changed, or from bytes that outlive it.
+ */
 MUST_CHECK struct error *case_open_source(struct db *db, const char *path);
 MUST_CHECK struct error *case_open_source_bytes(struct db *db, char *bytes, size_t size);
 

@@ -2,17 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/publish.h"
 #include "schema/case.h"
-
-enum {
-    WRITE_VERSION_OFFSET = 18,
-    WRITE_VERSION_WAL = 2,
-};
 
 /* Whoever had the lock before us may have replaced the file, and then we lock the new one. */
 static struct error *lock_file(struct case_file *file)
@@ -24,7 +19,7 @@ static struct error *lock_file(struct case_file *file)
             return errno == ENOENT ? NULL : error_from_errno("cannot add to it");
 
         /* Some file systems have no locks; there the last save wins. */
-        TEMP_FAILURE_RETRY(flock(file->lock, LOCK_EX));
+        descriptor_lock(file->lock);
         struct stat locked, named;
         if (fstat(file->lock, &locked) != 0 || stat(file->path, &named) != 0)
             return error_from_errno("cannot add to it");
@@ -43,7 +38,7 @@ static struct error *check_header(int descriptor)
         return error_new("exists and is not a triage case, so it is left untouched");
 
     /* A log that was left beside the new file would corrupt it. */
-    if (head[WRITE_VERSION_OFFSET] == WRITE_VERSION_WAL)
+    if (case_has_log((struct slice){head, (size_t)size}))
         return error_new("is in WAL mode: run 'PRAGMA journal_mode = DELETE' on it first");
     return NULL;
 }
@@ -75,9 +70,14 @@ struct error *case_file_save(const struct case_file *file, struct db *db)
         memory_exhausted();
     struct slice image = {(const char *)bytes, (size_t)size};
     struct error *error =
-        file->exists ? file_replace(file->path, image) : file_create(file->path, image);
+        file->exists ? publish_file(file->path, image) : publish_new_file(file->path, image);
     sqlite3_free(bytes);
     return error;
+}
+
+bool case_file_is_forestalled(const struct case_file *file)
+{
+    return !file->exists && case_is_at(file->path);
 }
 
 void case_file_close(struct case_file *file)

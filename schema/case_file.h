@@ -14,4 +14,11 @@ struct case_file {
 MUST_CHECK struct error *case_file_open(struct case_file *file, const char *path, struct db *db);
 
 MUST_CHECK struct error *case_file_save(const struct case_file *file, struct db *db);
+
+/*
+ * After a failed save: whether another process has made the case since we found none. There was no
+ * file to lock then. Open it again, and add to it.
+ */
+bool case_file_is_forestalled(const struct case_file *file);
+
 void case_file_close(struct case_file *file);

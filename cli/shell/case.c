@@ -148,9 +148,7 @@ struct error *run_rules(struct shell *shell, const struct arguments *arguments)
 static bool is_own(const struct shell *shell, const struct stat *now)
 {
     VECTOR_FOR_EACH (then, shell->own_cases) {
-        if (file_is_same(now, then) && now->st_size == then->st_size &&
-            now->st_mtim.tv_sec == then->st_mtim.tv_sec &&
-            now->st_mtim.tv_nsec == then->st_mtim.tv_nsec)
+        if (file_is_same_version(now, then))
             return true;
     }
     return false;
@@ -198,10 +196,17 @@ struct error *run_save(struct shell *shell, const struct arguments *arguments)
     struct investigation other = {shell->options, .may_be_empty = true};
     TRY(case_file_open(&other.file, path, &other.db));
     struct stat status;
-    if (stat(path, &status) == 0 && !is_own(shell, &status))
+    if (other.file.exists && (stat(path, &status) != 0 || !is_own(shell, &status)))
         return add_to(shell, &other);
 
-    TRY(case_file_save(&other.file, shell->db));
+    struct error *error = case_file_save(&other.file, shell->db);
+    if (error && case_file_is_forestalled(&other.file)) {
+        error_free(error);
+        db_close(&other.db);
+        TRY(case_file_open(&other.file, path, &other.db));
+        return add_to(shell, &other);
+    }
+    TRY(error);
     if (stat(path, &status) == 0)
         VECTOR_ADD(&shell->options->arena, shell->own_cases, status);
     tell_unsaved(shell, true);

@@ -257,6 +257,9 @@ struct error *unpack(const struct unpack_visitor *visitor, struct source *source
     allowance_init(&unpacking.allowance, visitor->limits, source);
     struct error *error = unpack_source(&unpacking, source);
     *is_archive = unpacking.is_archive;
+    /* A zip file is read behind the source's back. */
+    if (unpacking.is_archive && !source->fault)
+        error = error_prefer(source_check_unchanged(source), error);
 
     if (unpacking.allowance.refusal) {
         error_free(error);

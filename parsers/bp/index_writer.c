@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     MAX_HELD_SIZE = 16 << 20,
@@ -69,12 +68,8 @@ static void spill_entry(struct index_writer *writer, struct index_entry *entry)
 
 static void spill(struct index_writer *writer)
 {
-    struct recovery *recovery = writer->recovery;
-    if (!writer->scratch.progress) {
-        const char *path = arena_format(&writer->arena, "%s/scratch", recovery->staging.path);
-        sink_open(&writer->scratch, path, &recovery->progress);
-        unlink(path);
-    }
+    if (!writer->scratch.progress)
+        recovery_open_scratch(writer->recovery, &writer->scratch);
     for (enum index_section section = 0; section < SECTION_COUNT; section++) {
         VECTOR_FOR_EACH (entry, writer->lists[section].entries)
             spill_entry(writer, *entry);

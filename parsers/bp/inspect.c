@@ -195,13 +195,8 @@ struct error *output_inspect_in(struct bp_output *output, const struct file_tree
 
 struct error *output_check_unchanged(const struct bp_output *output)
 {
-    /* The rest of a last page reads as zeros with no signal, so the sizes are asked for too. */
-    VECTOR_FOR_EACH (file, output->files) {
-        struct stat status;
-        if (!(*file)->is_member && stat((*file)->path, &status) == 0 &&
-            (uint64_t)status.st_size < (*file)->bytes.size)
-            return error_new("%s shrank while it was being read", (*file)->path);
-    }
+    VECTOR_FOR_EACH (file, output->files)
+        TRY(error_within(seal_check_at(&(*file)->seal, (*file)->path), "%s", (*file)->path));
     return mapping_take_loss() ? error_new("a file shrank, or could not be read from its disk")
                                : NULL;
 }

@@ -23,6 +23,8 @@ struct error *output_add_file(struct bp_output *output, const char *path, enum b
 {
     *file = add_file(output, path, role);
     (*file)->is_missing = file_tree_kind(output->tree, path) == FILE_ABSENT;
+    if (!output->tree)
+        (*file)->seal = seal_take_at(path);
     return (*file)->is_missing ? NULL : file_tree_map(output->tree, path, &(*file)->bytes);
 }
 

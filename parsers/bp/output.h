@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/seal.h"
 #include "parsers/bp/block.h"
 #include "parsers/bp/bp.h"
 
@@ -115,6 +116,7 @@ struct bp_file {
     enum bp_role role;
     uint32_t number; /* of a subfile */
     struct slice bytes;
+    struct seal seal;
     bool is_member; /* of an archive, so that its path cannot be opened */
     bool is_missing;
     bool is_closed;               /* an index follows its last part */

@@ -2,15 +2,22 @@
 #include "parsers/bp/recovery.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "parsers/archive/member_name.h"
 
 static bool has_subfile_directory(const struct bp_output *output)
 {
     return output->version <= 3 && output->subfiles.count > 0;
+}
+
+static bool is_one_file(const struct bp_output *output)
+{
+    return output->version <= 3 && output->subfiles.count == 0;
 }
 
 static struct error *check_free(const char *path)
@@ -30,6 +37,12 @@ static struct error *check_target(const char *target, const struct bp_recovery *
 
 void recovery_open(struct recovery *recovery, const struct bp_file *file, struct sink *sink)
 {
+    if (is_one_file(recovery->output)) {
+        sink_open(sink, fcntl(recovery->staging.descriptor, F_DUPFD_CLOEXEC, 0),
+                  &recovery->progress);
+        return;
+    }
+
     struct arena *arena = &recovery->output->arena;
     const char *path = recovery->top;
     if (file->role == BP_SUBFILE && recovery->output->version <= 3)
@@ -38,7 +51,15 @@ void recovery_open(struct recovery *recovery, const struct bp_file *file, struct
     else if (file->role != BP_TOP)
         path = arena_format(arena, "%s/%s", recovery->directory,
                             member_name_base(slice_of(file->path)).data);
-    sink_open(sink, path, &recovery->progress);
+    sink_open(sink, open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE),
+              &recovery->progress);
+}
+
+void recovery_open_scratch(struct recovery *recovery, struct sink *sink)
+{
+    CLEANUP(string_free) char *beside = file_directory_of(recovery->target);
+    const char *directory = is_one_file(recovery->output) ? beside : recovery->staging.path;
+    sink_open(sink, file_open_nameless(directory), &recovery->progress);
 }
 
 struct error *recovery_close(const struct recovery *recovery, struct sink *sink)
@@ -52,27 +73,38 @@ struct error *recovery_close(const struct recovery *recovery, struct sink *sink)
     return failure ? error_from_errno("cannot write %s", recovery->target) : NULL;
 }
 
-static struct error *write_copy(struct recovery *recovery)
+static struct error *open_staging(struct recovery *recovery)
 {
     struct bp_output *output = recovery->output;
+    if (is_one_file(output))
+        return staging_open_file(&recovery->staging, recovery->target, DEFFILEMODE);
+
+    TRY(staging_open(&recovery->staging, recovery->target));
     recovery->top = arena_format(&output->arena, "%s/unfinished", recovery->staging.path);
     recovery->directory = output->version <= 3
                               ? arena_format(&output->arena, "%s-subfiles", recovery->top)
                               : recovery->top;
     if (output->subfiles.count > 0 && mkdir(recovery->directory, ACCESSPERMS) != 0)
         return error_from_errno("cannot write %s", recovery->target);
+    return NULL;
+}
 
+static struct error *write_copy(struct recovery *recovery)
+{
+    const struct bp_output *output = recovery->output;
     if (output->version <= 3)
         return v3_write(recovery);
     return output->version == 4 ? v4_write(recovery) : v5_write(recovery);
 }
 
 /* The subfiles go first, since readers start from the top file. */
-static struct error *publish(const struct recovery *recovery, const char *subfile_directory)
+static struct error *publish(struct recovery *recovery, const char *subfile_directory)
 {
-    if (subfile_directory && !file_move(recovery->directory, subfile_directory))
+    if (is_one_file(recovery->output))
+        return staging_publish(&recovery->staging);
+    if (subfile_directory && !staging_move(recovery->directory, subfile_directory))
         return error_from_errno("cannot write %s", subfile_directory);
-    if (file_move(recovery->top, recovery->target))
+    if (staging_move(recovery->top, recovery->target))
         return NULL;
 
     struct error *error = error_from_errno("cannot write %s", recovery->target);
@@ -84,16 +116,12 @@ static struct error *publish(const struct recovery *recovery, const char *subfil
 static struct error *carry_out(struct recovery *recovery, const char *subfile_directory)
 {
     progress_add(&recovery->progress, 0);
-    TRY(staging_open(&recovery->staging, recovery->target));
+    TRY(open_staging(recovery));
     struct error *error = write_copy(recovery);
 
     /* That would explain any failure, and makes a success false. */
-    struct error *change = output_check_unchanged(recovery->output);
-    if (change) {
-        error_free(error);
-        return change;
-    }
-    return error ? error : publish(recovery, subfile_directory);
+    TRY(error_prefer(output_check_unchanged(recovery->output), error));
+    return publish(recovery, subfile_directory);
 }
 
 static struct error *explain_nothing_whole(const struct bp_output *output)

@@ -38,7 +38,7 @@ struct recovery {
     bool has_cut_attribute;
 
     struct staging staging;
-    const char *directory; /* in it, for the subfiles or for all files */
+    const char *directory; /* in it, for the subfiles or for all files; NULL for a single file */
     const char *top;       /* in it: what becomes the target */
     struct progress progress;
 };
@@ -57,6 +57,8 @@ void recovery_add_account(const struct recovery *recovery, struct buffer *accoun
 /* recovery.c: opens the copy of one of the input's files, and closes it. */
 void recovery_open(struct recovery *recovery, const struct bp_file *file, struct sink *sink);
 MUST_CHECK struct error *recovery_close(const struct recovery *recovery, struct sink *sink);
+/* A file beside the copy that is gone once it is closed. */
+void recovery_open_scratch(struct recovery *recovery, struct sink *sink);
 
 /* Each writes all files. The one that readers open comes last. */
 MUST_CHECK struct error *v3_write(struct recovery *recovery);

@@ -23,9 +23,8 @@ bool progress_add(struct progress *progress, uint64_t bytes)
     return !progress->is_abandoned;
 }
 
-void sink_open(struct sink *sink, const char *path, struct progress *progress)
+void sink_open(struct sink *sink, int descriptor, struct progress *progress)
 {
-    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     *sink =
         (struct sink){progress, descriptor, descriptor < 0 ? errno : 0, .source_descriptor = -1};
 }

@@ -34,7 +34,8 @@ struct sink {
     uint64_t run_size;
 };
 
-void sink_open(struct sink *sink, const char *path, struct progress *progress);
+/* Takes over the descriptor. If that is -1, errno is the failure. */
+void sink_open(struct sink *sink, int descriptor, struct progress *progress);
 /* Returns its failure, or 0. */
 MUST_CHECK int sink_close(struct sink *sink);
 

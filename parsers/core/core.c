@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/mapping.h"
 #include "base/units.h"
 #include "parsers/archive/member_name.h"
 #include "parsers/core/attempts.h"
@@ -118,9 +119,8 @@ static struct error *check_is_evidence(const struct job *job, struct process *pr
     return error_new("is an ELF core dump with no Linux thread in it");
 }
 
-static struct error *build_dump(const void *context, struct means means, struct dump *dump)
+static struct error *read_process(const struct job *job, struct means means, struct dump *dump)
 {
-    const struct job *job = context;
     CLEANUP(process_close) struct process process;
     TRY(process_open(&process, job->source->path, job->input->bytes));
     TRY(check_is_evidence(job, &process));
@@ -135,6 +135,19 @@ static struct error *build_dump(const void *context, struct means means, struct 
     if (process_is_core(&process))
         record_core(job, &process, means.examine, dump);
     return NULL;
+}
+
+/* A change would explain any failure, and makes a success false. */
+static struct error *build_dump(const void *context, struct means means, struct dump *dump)
+{
+    const struct job *job = context;
+    mapping_take_loss();
+    struct error *error = read_process(job, means, dump);
+    if (mapping_take_loss())
+        error = error_prefer(
+            error_new("it, or a file of its program, shrank or could not be read from its disk"),
+            error);
+    return error_prefer(source_check_unchanged(job->source), error);
 }
 
 struct error *core_read(struct source *source, const struct core_options *options,

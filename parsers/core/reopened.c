@@ -14,12 +14,15 @@ static void close_file(struct reopened_file *file)
     isolation_release(&file->isolation);
 }
 
-static struct error *map_file(const struct bundled_file *found, struct slice *bytes)
+static struct error *map_file(struct reopened_file *file, const struct bundled_file *found)
 {
+    struct slice *bytes = &file->bytes;
+    file->seal = (struct seal){0};
     if (found->is_spooled)
         return file_range_map(found->range, false, bytes);
     CLEANUP(source_close) struct source source;
     TRY(source_open(&source, found->name));
+    file->seal = source.seal;
     return file_range_map((struct file_range){source.descriptor, .size = source.file_size}, false,
                           bytes);
 }
@@ -27,7 +30,7 @@ static struct error *map_file(const struct bundled_file *found, struct slice *by
 static struct error *open_file(struct reopened_file *file, const struct bundled_file *found,
                                int64_t fingerprint)
 {
-    TRY(map_file(found, &file->bytes));
+    TRY(map_file(file, found));
     TRY(process_open(&file->process, found->name, file->bytes));
     if ((int64_t)process_fingerprint(&file->process) != fingerprint)
         return error_new("it has changed");
@@ -70,12 +73,19 @@ static void gather_module_files(struct reopened *reopened, int64_t dump_id)
     }
 }
 
+/* A shell keeps the file mapped for hours, and the next crash may write over it. */
+static struct error *check_unchanged(const struct reopened_file *file)
+{
+    const char *path = file->process.path;
+    return error_within(seal_check_at(&file->seal, path), "%s", path);
+}
+
 static struct error *find_file(struct reopened *reopened, int64_t dump_id,
                                struct reopened_file **found)
 {
     *found = map_get(&reopened->by_dump, (uint64_t)dump_id);
     if (*found)
-        return NULL;
+        return check_unchanged(*found);
 
     CLEANUP(query_close)
     struct query row = query_open(

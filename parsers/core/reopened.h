@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/isolate.h"
+#include "base/seal.h"
 #include "parsers/archive/revisit.h"
 #include "parsers/core/process.h"
 #include "parsers/elf/globals.h"
@@ -9,6 +10,7 @@
 
 struct reopened_file {
     struct slice bytes;
+    struct seal seal;
     struct process process;
     struct isolation isolation; /* holds the globals */
     const struct global_list *globals;

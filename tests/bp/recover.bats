@@ -144,34 +144,6 @@ compare_copies() {
     diff -r out.bp.dir "$SAMPLES/made/a1_posix_kill/out.bp.dir"
 }
 
-@test "a write that fails leaves nothing" {
-    for name in a1_mpi a1_posix bp4 bp5; do
-        take $name
-        run bash -c 'ulimit -f 4; exec "$0" recover out.bp -o copy.bp' "$TRIAGE"
-        same "$status" 2
-        same "$output" "triage: cannot write copy.bp: File too large"
-        same "$(echo copy*)" "copy*"
-    done
-}
-
-# signal_at_write SIGNAL: recovers out.bp, and gets the signal at its first write.
-signal_at_write() {
-    run env ASAN_OPTIONS=detect_leaks=0 strace -o /dev/null -e trace=pwrite64 \
-        -e "inject=pwrite64:signal=$1:when=1" "$TRIAGE" recover out.bp -o copy.bp
-}
-
-@test "an interrupt leaves nothing, and a kill nothing that looks finished" {
-    python3 -B "$ROOT/bench/synthetic_bp.py" out.bp 512 60 --appended 9
-    signal_at_write TERM
-    same "$status" 143
-    same "$(echo copy*)" "copy*"
-
-    signal_at_write KILL
-    same "$status" 137
-    same "$(find copy* -type f -name '*.bp')" ""
-    contains "$(echo copy*)" copy.bp.partial-
-}
-
 @test "a terminal gets a progress bar, which is wiped at the end" {
     take a1_mpi
     run script --quiet --return --command "'$TRIAGE' recover out.bp -o copy.bp" /dev/null

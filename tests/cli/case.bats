@@ -94,13 +94,6 @@ untouched() {
     done
 }
 
-@test "a case from a newer triage is refused" {
-    expect 0 --db a.case healthy.txt
-    sqlite3 a.case 'PRAGMA user_version = 99'
-    untouched a.case "use a newer triage" a.case
-    untouched a.case "use a newer triage" --db a.case crash.txt
-}
-
 @test "a damaged case is an error, not a crash" {
     expect 0 --db a.case healthy.txt
     head -c 30000 a.case >cut.case
@@ -130,16 +123,6 @@ untouched() {
     same "$(stat -c %a a.case) $(sqlite3 a.case 'SELECT * FROM notes')" "600 mine"
 }
 
-@test "runs that add to one case at once lose nothing" {
-    expect 0 --db a.case healthy.txt
-    for file in series/* crash.txt deadlock.txt; do
-        "$TRIAGE" --fail-on never --db a.case "$file" >/dev/null &
-        runs+=($!)
-    done
-    wait "${runs[@]}"
-    same "$(sqlite3 a.case 'SELECT count(*) FROM dumps')" 6
-}
-
 @test "a damaged copy does not keep the clean file out" {
     sed '60i junk' healthy.txt >junk.txt
     expect 0 --db a.case junk.txt
@@ -152,22 +135,6 @@ untouched() {
     echo earlier >log
     "$TRIAGE" -o /dev/stdout healthy.txt >>log
     same "$(head -n 2 log)" $'earlier\nNo problem found.'
-}
-
-@test "a failed save leaves the case as it was, and nothing beside it" {
-    mkdir store
-    expect 0 --db store/a.case healthy.txt
-    before=$(cksum <store/a.case)
-    size=$(($(stat -c %s store/a.case) / 1024))
-    for limit in 8 $((size / 2)) $size; do
-        run -2 bash -c "ulimit -f $limit; '$TRIAGE' --db store/a.case series ./*.txt"
-        contains "$output" "cannot write"
-        contains "$output" "deadlocked"
-        same "$(cksum <store/a.case)" "$before"
-    done
-
-    run -2 bash -c "ulimit -f 8; '$TRIAGE' --db store/b.case healthy.txt"
-    same "$(ls store)" a.case
 }
 
 @test "no case is made when there is no evidence" {

@@ -1,5 +1,6 @@
 /* Real BP outputs that are cut, zeroed and overwritten at random. */
 #include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -291,6 +292,12 @@ TEST(no_step_whose_structure_was_hit_is_whole_and_the_rest_are_recovered)
     }
 }
 
+static void assert_nothing_starts_with(struct arena *arena, const char *path)
+{
+    glob_t found;
+    assert_int_equal(glob(arena_format(arena, "%s*", path), 0, NULL, &found), GLOB_NOMATCH);
+}
+
 static const char *file_to_shrink;
 
 static bool shrink_file(UNUSED uint64_t done, UNUSED uint64_t total)
@@ -308,8 +315,7 @@ TEST(a_file_that_shrinks_during_a_recovery_gives_a_message_and_no_output)
     assert_error(
         bp_recover(&(struct bp_recovery){trial.path, target, .progress = shrink_file}, &account),
         "shrank while it was being read");
-    assert_int_equal(unlink(trial.path), 0);
-    assert_int_equal(rmdir(trial.staging.path), 0);
+    assert_nothing_starts_with(&trial.arena, target);
 }
 
 static bool give_up(UNUSED uint64_t done, UNUSED uint64_t total)
@@ -326,8 +332,7 @@ TEST(an_abandoned_recovery_leaves_nothing)
     assert_error(
         bp_recover(&(struct bp_recovery){trial.path, target, .progress = give_up}, &account),
         "interrupted");
-    assert_int_equal(unlink(trial.path), 0);
-    assert_int_equal(rmdir(trial.staging.path), 0);
+    assert_nothing_starts_with(&trial.arena, target);
 }
 
 int run_bp_tests(void)

@@ -23,6 +23,7 @@ int run_hotspot_tests(void);
 int run_javacore_tests(void);
 int run_damage_tests(void);
 int run_log_tests(void);
+int run_migration_tests(void);
 int run_operation_tests(void);
 int run_parallel_tests(void);
 int run_procfs_tests(void);
