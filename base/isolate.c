@@ -74,6 +74,7 @@ static void limit_child(struct isolation_limits limits)
     static const double microseconds = 1e6;
 
     memory_on_exhaustion(exit_for_lack_of_memory);
+    memory_require_all();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (limits.mebibytes > 0) {
         rlim_t size = data_size() + (limits.mebibytes << MEBIBYTE_SHIFT);
@@ -159,6 +160,7 @@ struct error *isolation_run(struct isolation *isolation, isolated_work *work, vo
 
     int status = parallel_wait(child);
     isolation->has_died = !outcome->is_complete;
+    isolation->has_lacked_memory = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_OUT_OF_MEMORY;
     if (isolation->has_died)
         return explain_death(status, limits);
     if (outcome->error.message)

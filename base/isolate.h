@@ -12,7 +12,8 @@
 struct isolation {
     void *region;
     size_t size;
-    bool has_died; /* the error is that the child crashed or ran out of time */
+    bool has_died; /* the error is that the child crashed or ran out of time or memory */
+    bool has_lacked_memory;
 };
 
 struct isolation_limits {

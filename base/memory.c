@@ -1,10 +1,12 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 static exhaustion_handler *current_handler;
+static size_t largest_required = (size_t)16 << 20;
 
 exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler)
 {
@@ -24,6 +26,17 @@ void memory_check_errno(void)
 {
     if (errno == ENOMEM)
         memory_exhausted();
+}
+
+void memory_note_refusal(size_t count, size_t size)
+{
+    if (count == 0 || size <= largest_required / count)
+        memory_exhausted();
+}
+
+void memory_require_all(void)
+{
+    largest_required = SIZE_MAX;
 }
 
 static void *checked(void *block)

@@ -19,6 +19,15 @@ _Noreturn void memory_exhausted(void);
  */
 void memory_check_errno(void);
 
+/*
+ * For allocator.c. A library that is refused a large block is told so, since a damaged file can ask
+ * for any size, and libraries expect that. For a small one this does not return.
+ */
+void memory_note_refusal(size_t count, size_t size);
+
+/* From now on a library's large blocks count too. For a child, which takes nothing else with it. */
+void memory_require_all(void);
+
 void *memory_zeroed(size_t count, size_t size);
 void *memory_resize(void *block, size_t count, size_t size);
 char *memory_copy_string(const char *text);

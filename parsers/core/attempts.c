@@ -29,6 +29,12 @@ static struct error *run_attempt(void *context, struct arena *shared, void **res
     return error;
 }
 
+/* A lack of memory is no fault of the core's, and a lesser reading could pass it for healthy. */
+static bool is_worth_another_try(const struct isolation *isolation)
+{
+    return isolation->has_died && !isolation->has_lacked_memory;
+}
+
 struct error *attempts_build(dump_builder *build, const void *context, image_examiner *examine,
                              struct dump_sink sink)
 {
@@ -38,13 +44,13 @@ struct error *attempts_build(dump_builder *build, const void *context, image_exa
     struct error *error = isolation_run(&isolation, run_attempt, &attempt, READER_LIMITS, &dump);
 
     /* Threads, locks and symbols need nothing from libdw, nor from the examiner. */
-    struct error *first = isolation.has_died ? error : NULL;
+    struct error *first = is_worth_another_try(&isolation) ? error : NULL;
     if (first) {
         attempt.earlier_failure = first->message;
         attempt.means.uses_libdw = false;
         error = isolation_run(&isolation, run_attempt, &attempt, READER_LIMITS, &dump);
     }
-    if (isolation.has_died && examine) {
+    if (is_worth_another_try(&isolation) && examine) {
         error_free(error);
         attempt.means.examine = NULL;
         attempt.further_loss = ", and its threads were not replayed";

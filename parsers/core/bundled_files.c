@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "base/mapping.h"
 #include "base/memory.h"
 #include "parsers/core/process.h"
 
@@ -20,7 +21,9 @@ struct elf_file *bundled_open(struct process *process, const struct bundled_file
 
     /* libelf takes memory that it is given for its own, and may write to it. */
     struct slice bytes;
-    error_free(file_range_map(bundled->range, true, &bytes));
+    if (!mapping_open_range(bundled->range.descriptor, bundled->range.offset, bundled->range.size,
+                            true, &bytes))
+        memory_check_errno();
     VECTOR_ADD(&process->arena, process->bundled_bytes, bytes);
 
     struct elf_file *file = ARENA_NEW(&process->arena, struct elf_file);

@@ -155,8 +155,10 @@ struct error *core_read(struct source *source, const struct core_options *option
 {
     CLEANUP(mapped_input_close) struct mapped_input input;
     TRY(mapped_input_open(&input, source));
-    return attempts_build(build_dump, &(struct job){source, &input, options}, options->examine,
-                          sink);
+    struct error *error =
+        attempts_build(build_dump, &(struct job){source, &input, options}, options->examine, sink);
+    /* A core that is cut makes its reader crash. */
+    return error ? error_prefer(source_check_unchanged(source), error) : NULL;
 }
 
 struct error *core_check_program(const char *path)
