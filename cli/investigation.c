@@ -31,6 +31,11 @@ static void show_progress(size_t done, size_t total)
     progress_bar_count("reading", done, total);
 }
 
+static int64_t count_dumps(struct investigation *investigation)
+{
+    return db_run(&investigation->db, "SELECT count(*) FROM dumps", NO_VALUES);
+}
+
 bool investigation_read(struct investigation *investigation, string_list paths)
 {
     struct input_reader reader = {
@@ -42,10 +47,12 @@ bool investigation_read(struct investigation *investigation, string_list paths)
         .progress = show_progress,
         .context = investigation,
     };
+    int64_t dumps_before = count_dumps(investigation);
     progress_bar_start();
     input_read_all(&reader, paths.items, paths.count);
     progress_bar_clear();
-    return reader.read_count > 0;
+    /* An input that failed partway may have given dumps first. */
+    return reader.read_count > 0 || count_dumps(investigation) > dumps_before;
 }
 
 void investigation_serve(struct db *db, const struct options *options)

@@ -6,7 +6,7 @@
 
 /* Back-references let a short symbol expand without bound. */
 enum {
-    MAX_SYMBOL_SIZE = 2048,
+    MAX_SYMBOL_SIZE = 1024, /* libiberty refuses longer ones too */
     MAX_NAME_SIZE = 8192,
     MAX_REFERENCES_WITH_PACK = 24,
 };

@@ -53,7 +53,7 @@ CREATE TABLE caveats (
     dump_id INTEGER NOT NULL REFERENCES dumps,  -- the dump
     kind TEXT NOT NULL,         -- not-stopped, locks-unavailable, stack-walk-failed,
                                 -- stack-truncated, libraries-unknown, writer-error, owner-conflict,
-                                -- not-traced, not-sampled, no-thread-dump or copy-refused
+                                -- not-traced, not-sampled, no-thread-dump, copy-refused or not-weighed
     message TEXT NOT NULL,      -- the dump's words, or ours for a contradiction
     input_line INTEGER          -- where
 );

@@ -29,7 +29,7 @@ SELECT dump_id, kind AS key, 'proved' AS confidence,
            iif(kind = 'not-traced', 'Until then, stacks and locks may be missing.', NULL)) AS advice,
        kind AS signature
 FROM caveats
-WHERE kind NOT IN ('not-stopped', 'writer-error');
+WHERE kind NOT IN ('not-stopped', 'writer-error', 'not-weighed');
 
 -- The inputs below are synthetic.
 

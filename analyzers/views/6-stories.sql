@@ -64,6 +64,7 @@ FROM dumps LEFT JOIN runs ON dump_id = id
 WHERE iif(kind = 'run', outcome <> 'exit' OR exit_status <> 0, NOT threads_complete AND kind <> 'log')
    OR kind = 'backtrace'
    OR id IN (SELECT dump_id FROM damage)
+   OR kind IN ('core', 'capture') AND id IN (SELECT dump_id FROM caveats WHERE kind = 'stack-truncated')
    OR id IN (SELECT dump_id FROM caveats WHERE kind IN ('not-traced', 'not-sampled', 'no-thread-dump'));
 
 CREATE TEMP VIEW incident_dumps AS

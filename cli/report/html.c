@@ -1,5 +1,7 @@
 #include "cli/report/html.h"
 
+#include <inttypes.h>
+
 #include "base/embedded.h"
 #include "cli/escape.h"
 #include "cli/markdown.h"
@@ -28,6 +30,13 @@ void html_add_element(struct buffer *out, const char *tag, const char *class_nam
     buffer_add_char(out, '>');
     html_add_text(out, text);
     buffer_add_format(out, "</%s>", tag);
+}
+
+void html_add_omission(struct buffer *out, int64_t total, int64_t limit, const char *what)
+{
+    if (total > limit)
+        buffer_add_format(out, "<p class=\"faint\">%" PRId64 " more %s.</p>\n", total - limit,
+                          what);
 }
 
 static void add_head(struct buffer *out, const char *verdict)

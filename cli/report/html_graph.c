@@ -215,13 +215,14 @@ void html_add_wait_graphs(struct report *report)
     CLEANUP(query_close)
     struct query dumps = query_open(
         report->db, "SELECT dump_id, path FROM telling_dumps ORDER BY position", NO_VALUES);
-    for (size_t drawn = 0; drawn < MAX_DUMPS && query_next(&dumps);) {
+    int64_t count = 0;
+    while (query_next(&dumps)) {
         CLEANUP(graph_release) struct graph graph = {0};
         read_graph(&graph, report->db, query_int(&dumps, 0));
         place_nodes(&graph);
-        if (graph.placed.count == 0)
+        if (graph.placed.count == 0 || ++count > MAX_DUMPS)
             continue;
-        if (drawn++ == 0) {
+        if (count == 1) {
             buffer_add(report->out,
                        "<h2>Who waits for whom</h2>\n<p class=\"faint\">An arrow leads "
                        "from a thread to the one that it cannot go on without. Culprits "
@@ -230,4 +231,5 @@ void html_add_wait_graphs(struct report *report)
         html_add_element(report->out, "h3", NULL, query_text(&dumps, 1));
         draw_graph(report->out, &graph);
     }
+    html_add_omission(report->out, count, MAX_DUMPS, "graphs are not drawn");
 }

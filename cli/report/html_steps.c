@@ -61,13 +61,17 @@ static void list_damaged_runs(struct report *report, int64_t dump_id)
     struct query runs = query_open(
         report->db,
         "SELECT iif(count(*) > 1, format('Steps %d to %d', min(step), max(step)), 'Step ' || step)"
-        "       || coalesce(': ' || reason, '')"
+        "       || coalesce(': ' || reason, ''), count(*) OVER ()"
         " FROM (SELECT *, step - row_number() OVER (PARTITION BY reason ORDER BY step) AS run"
         "       FROM bp_steps WHERE dump_id = ?1 AND NOT whole)"
         " GROUP BY reason, run ORDER BY min(step) LIMIT ?2",
         VALUES(as_int(dump_id), as_int(MAX_LISTED_RUNS)));
-    while (query_next(&runs))
+    int64_t total = 0;
+    while (query_next(&runs)) {
         html_add_element(report->out, "p", "faint", query_text(&runs, 0));
+        total = query_int(&runs, 1);
+    }
+    html_add_omission(report->out, total, MAX_LISTED_RUNS, "runs of damage are not listed");
 }
 
 void html_add_step_maps(struct report *report)
@@ -75,10 +79,12 @@ void html_add_step_maps(struct report *report)
     CLEANUP(query_close)
     struct query outputs = query_open(
         report->db,
-        "SELECT dump_id, count(*), format('%s: %,d of %,d whole', path, sum(whole), count(*))"
+        "SELECT dump_id, count(*), format('%s: %,d of %,d whole', path, sum(whole), count(*)),"
+        "       count(*) OVER ()"
         " FROM bp_steps JOIN dumps ON id = dump_id"
         " GROUP BY dump_id ORDER BY min(whole), dump_id LIMIT ?",
         VALUES(as_int(MAX_OUTPUTS)));
+    int64_t total = 0;
     for (bool is_first = true; query_next(&outputs); is_first = false) {
         if (is_first) {
             buffer_add(report->out,
@@ -88,5 +94,7 @@ void html_add_step_maps(struct report *report)
         html_add_element(report->out, "h3", NULL, query_text(&outputs, 2));
         draw_map(report, query_int(&outputs, 0), query_int(&outputs, 1));
         list_damaged_runs(report, query_int(&outputs, 0));
+        total = query_int(&outputs, 3);
     }
+    html_add_omission(report->out, total, MAX_OUTPUTS, "outputs are not shown");
 }

@@ -83,9 +83,11 @@ static void add_timeline(struct report *report, int64_t process_id)
         total = query_int(&threads, 3);
     }
     buffer_add(out, "</table></div>\n");
-    if (total > MAX_ROWS)
-        buffer_add_format(out, "<p class=\"faint\">%" PRId64 " more threads are not shown.</p>\n",
-                          total - MAX_ROWS);
+    html_add_omission(out, total, MAX_ROWS, "threads are not shown");
+    int64_t dumps =
+        db_run(report->db, "SELECT count(sequence) FROM dump_series WHERE process_id = ?",
+               VALUES(as_int(process_id)));
+    html_add_omission(out, dumps, MAX_COLUMNS, "dumps came earlier, and are not shown");
 }
 
 void html_add_timelines(struct report *report)
@@ -93,10 +95,11 @@ void html_add_timelines(struct report *report)
     CLEANUP(query_close)
     struct query processes =
         query_open(report->db,
-                   "SELECT process_id, path FROM telling_dumps"
+                   "SELECT process_id, path, count(*) OVER () FROM telling_dumps"
                    " WHERE process_id IN (SELECT process_id FROM dump_series WHERE sequence > 1)"
                    " ORDER BY position LIMIT ?",
                    VALUES(as_int(MAX_PROCESSES)));
+    int64_t total = 0;
     for (bool is_first = true; query_next(&processes); is_first = false) {
         if (is_first) {
             buffer_add(report->out,
@@ -106,7 +109,9 @@ void html_add_timelines(struct report *report)
         }
         html_add_element(report->out, "h3", NULL, query_text(&processes, 1));
         add_timeline(report, query_int(&processes, 0));
+        total = query_int(&processes, 2);
     }
+    html_add_omission(report->out, total, MAX_PROCESSES, "series are not shown");
 }
 
 static void add_merged_stacks(struct report *report, int64_t dump_id)
@@ -143,9 +148,7 @@ static void add_merged_stacks(struct report *report, int64_t dump_id)
         buffer_add(out, "</details>\n");
         total = query_int(&groups, 5);
     }
-    if (total > MAX_STACKS)
-        buffer_add_format(out, "<p class=\"faint\">%" PRId64 " more stacks are not shown.</p>\n",
-                          total - MAX_STACKS);
+    html_add_omission(out, total, MAX_STACKS, "stacks are not shown");
 }
 
 void html_add_stacks(struct report *report)
@@ -165,9 +168,5 @@ void html_add_stacks(struct report *report)
         add_merged_stacks(report, query_int(&dumps, 0));
         total = query_int(&dumps, 2);
     }
-    if (total > MAX_PROCESSES) {
-        buffer_add_format(report->out,
-                          "<p class=\"faint\">%" PRId64 " more processes are not shown.</p>\n",
-                          total - MAX_PROCESSES);
-    }
+    html_add_omission(report->out, total, MAX_PROCESSES, "processes are not shown");
 }

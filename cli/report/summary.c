@@ -241,6 +241,11 @@ static void add_checks(struct summary *summary)
                     " GROUP BY reason ORDER BY min(rule)");
     add_undecided_threads(summary);
     add_query_lines(
+        summary, "SELECT format('Not checked: the earlier lines of %s (only the end of a long log"
+                 " is weighed).', name_list(path))"
+                 " FROM caveats JOIN dumps ON id = dump_id WHERE caveats.kind = 'not-weighed'"
+                 " HAVING count(*) > 0");
+    add_query_lines(
         summary,
         "SELECT format('Not checked: %s of arrays that %s.', format_size(sum(bytes)), reason)"
         " FROM unchecked GROUP BY reason");

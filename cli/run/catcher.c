@@ -165,6 +165,8 @@ static void settle(struct catcher *catcher, struct suspect *suspect, int status)
     if (has_crashed && suspect->snapshot.name.id && !catcher->is_muted) {
         terminal_complain(sampler_store(catcher->sampler, &suspect->snapshot));
         catcher->is_muted = ++catcher->crash_count == MAX_CRASHES;
+        if (catcher->is_muted)
+            terminal_say("only the first %d crashes are captured", MAX_CRASHES);
     }
     snapshot_release(&suspect->snapshot);
     *suspect = (struct suspect){0};

@@ -152,6 +152,17 @@ static bool step(const struct process *process, const struct site *site,
     return is_signal ? stack_pointer != old_stack_pointer : has_advanced && pc != 0;
 }
 
+/* A capture copies only so much of a stack, so a frame's caller may lie in what it left out. */
+static bool has_caller_left_out(const struct process *process, const struct site *site,
+                                uint64_t stack_pointer)
+{
+    if (!site->rules || site->rules->return_register == NO_REGISTER)
+        return false;
+    uint64_t end = stack_pointer + memory_dumped_at(process, stack_pointer).size;
+    const struct elf_segment *rest = memory_segment_at(process, end);
+    return rest && (rest->flags & PF_W) && end - rest->address >= rest->file_size;
+}
+
 /* False if it was cut off at a limit. */
 static bool walk_stack(struct unwinder *unwinder, const struct process_thread *thread)
 {
@@ -172,7 +183,7 @@ static bool walk_stack(struct unwinder *unwinder, const struct process_thread *t
 
         uint64_t stack_pointer = registers.values[process->architecture->stack_pointer];
         if (!step(process, site, &address, &registers))
-            return true;
+            return !has_caller_left_out(process, site, stack_pointer);
         if (site->is_signal && !thread->row->fault_address.known)
             thread->row->fault_address = signals_saved_fault(process, stack_pointer, &registers);
     }

@@ -148,6 +148,8 @@ void kernel_record(const struct snapshot *snapshot, const struct process *proces
         dump_add_caveat(dump, "not-traced", dump_copy(dump, snapshot->hindrance), rows->input_line);
     if (snapshot->omission)
         dump_add_caveat(dump, "not-sampled", dump_copy(dump, snapshot->omission), 0);
+    if (!snapshot->has_descriptors && snapshot->descriptors.count > 0)
+        dump_add_caveat(dump, "not-sampled", "The process has too many descriptors to list", 0);
     if (snapshot->jvm_trouble)
         dump_add_caveat(dump, "no-thread-dump", dump_copy(dump, snapshot->jvm_trouble), 0);
 }

@@ -89,7 +89,8 @@ static int compare_latest_first(const void *one, const void *other)
     return (first_end < second_end) - (first_end > second_end);
 }
 
-static void add_patterns(struct reading *reading, struct dump *dump)
+/* False if there were too many. */
+static bool add_patterns(struct reading *reading, struct dump *dump)
 {
     VECTOR(struct entries) groups = {0};
     for (struct entries rest = reading->by_shape; rest.count > 0;) {
@@ -97,7 +98,8 @@ static void add_patterns(struct reading *reading, struct dump *dump)
         if (group.count >= MIN_PATTERN_LINES)
             VECTOR_ADD(&reading->arena, groups, group);
     }
-    if (groups.count > MAX_PATTERNS) {
+    bool has_all = groups.count <= MAX_PATTERNS;
+    if (!has_all) {
         qsort(groups.items, groups.count, sizeof(*groups.items), compare_latest_first);
         groups.count = MAX_PATTERNS;
     }
@@ -105,6 +107,7 @@ static void add_patterns(struct reading *reading, struct dump *dump)
         struct log_pattern *pattern = pattern_describe(&dump->arena, *group, reading->clock);
         VECTOR_ADD(&dump->arena, dump->log->patterns, pattern);
     }
+    return has_all;
 }
 
 static bool shows_progress(const struct log_rows *log)
@@ -158,7 +161,8 @@ static struct error *deliver(const struct parser *parser)
     const struct text_origin *origin = parser->origin;
     CLEANUP(dump_release) struct dump dump = {.path = origin->path, .kind = "log"};
     dump.log = ARENA_NEW(&dump.arena, struct log_rows);
-    add_patterns(&reading, &dump);
+    if (!add_patterns(&reading, &dump) || parser->window.has_forgotten)
+        dump_add_caveat(&dump, "not-weighed", "only the end of the log was weighed", 0);
     if (!shows_progress(dump.log))
         return NULL;
 

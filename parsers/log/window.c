@@ -25,6 +25,7 @@ static void forget_oldest_quarter(struct window *window)
 
     memmove(window->text.data, window->text.data + size, window->text.size - size);
     buffer_truncate(&window->text, window->text.size - size);
+    window->has_forgotten = true;
     window->lines.count -= count;
     memmove(window->lines.items, window->lines.items + count,
             window->lines.count * sizeof(*window->lines.items));

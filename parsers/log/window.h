@@ -13,6 +13,7 @@ struct window {
     struct arena arena;
     struct buffer text; /* the lines, one after another */
     VECTOR(struct window_line) lines;
+    bool has_forgotten;
 };
 
 void window_release(struct window *window);

@@ -27,7 +27,13 @@ bool proc_copy_has_name(const char *path)
     return slice_contains(name, "timers") || slice_contains(name, "status");
 }
 
-static bool read_copy(struct arena *arena, const struct bundle *bundle, struct copy *copy)
+static void refuse(struct dump *dump, const struct copy *copy, const char *reason)
+{
+    const char *message = arena_format(&dump->arena, "%s was not used: %s", copy->path, reason);
+    dump_add_caveat(dump, "copy-refused", message, proc_add_record(dump, copy->path, reason));
+}
+
+static bool read_copy(struct dump *dump, const struct bundle *bundle, struct copy *copy)
 {
     const struct slice *bundled = bundle_find_text(bundle, copy->path);
     if (bundled) {
@@ -43,7 +49,10 @@ static bool read_copy(struct arena *arena, const struct bundle *bundle, struct c
     struct error *error = file_read(copy->path, MAX_PROC_COPY_SIZE, &text);
     bool is_read = !error;
     error_free(error);
-    copy->text = (struct slice){arena_copy(arena, buffer_slice(&text)), text.size};
+    if (text.size > MAX_PROC_COPY_SIZE)
+        refuse(dump, copy, "it is too large");
+    if (is_read)
+        copy->text = (struct slice){arena_copy(&dump->arena, buffer_slice(&text)), text.size};
     return is_read;
 }
 
@@ -75,16 +84,10 @@ static struct copy find_copy(struct dump *dump, const struct bundle *bundle, con
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         struct copy copy = {arena_format(arena, "%.*s%s", SLICE_ARGS(directory), places[i].name),
                             .names_process = places[i].names_process};
-        if (read_copy(arena, bundle, &copy) && is_of_kind(copy.text, kind))
+        if (read_copy(dump, bundle, &copy) && is_of_kind(copy.text, kind))
             return copy;
     }
     return (struct copy){0};
-}
-
-static void refuse(struct dump *dump, const struct copy *copy, const char *reason)
-{
-    const char *message = arena_format(&dump->arena, "%s was not used: %s", copy->path, reason);
-    dump_add_caveat(dump, "copy-refused", message, proc_add_record(dump, copy->path, reason));
 }
 
 static bool record_status(struct dump *dump, const struct copy *copy, const struct map *thread_ids)

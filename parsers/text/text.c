@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "base/utf8.h"
 #include "parsers/text/backlog.h"
 #include "parsers/text/cues.h"
@@ -32,6 +33,7 @@ struct front_end {
     struct text_origin origin;
     struct dump_sink sink;
     size_t dump_count;
+    int64_t long_line; /* the first whose end was dropped, and may have held a dump; or 0 */
 
     struct line_reader reader;
     struct backlog ahead; /* lines that were read to learn a prefix */
@@ -372,6 +374,15 @@ static struct error *explain_nothing_found(const struct front_end *front)
         front->formats[1] ? "s" : "", buffer_text(&names));
 }
 
+static struct error *explain_long_line(const struct front_end *front)
+{
+    CLEANUP(buffer_release) struct buffer size = {0};
+    units_add_size(&size, (double)front->reader.max_line_size);
+    return error_new("line %" PRId64 " is longer than the limit of %s, so the rest of it was not "
+                     "read; --max-line raises it",
+                     front->long_line, size.data);
+}
+
 static struct error *read_lines(struct front_end *front, bool is_binary)
 {
     struct line line;
@@ -380,6 +391,9 @@ static struct error *read_lines(struct front_end *front, bool is_binary)
             front->streams.shapes.count == 0)
             return error_unrecognised("is binary, and has no line of a dump in its first %d MiB",
                                       MAX_BINARY_PREAMBLE_MIB);
+        /* A bare javacore lists this among its damage, and binary data has no lines to lose. */
+        if (line.is_overlong && !front->is_plain && !is_binary && !front->long_line)
+            front->long_line = line.number;
         if (!line.is_overlong || line.text.size > 0)
             read_line(front, &line);
     }
@@ -429,5 +443,12 @@ struct error *text_read(struct source *source, const struct text_options *option
     struct error *read_error = front.reader.error;
     front.reader.error = NULL;
     TRY(read_error);
-    return front.dump_count ? NULL : explain_nothing_found(&front);
+    struct error *error = front.dump_count ? NULL : explain_nothing_found(&front);
+    if (!front.long_line)
+        return error;
+    if (!error)
+        return explain_long_line(&front);
+    return error_remark(
+        error, "line %" PRId64 " is too long to be read whole, unless --max-line is raised",
+        front.long_line);
 }
