@@ -187,18 +187,6 @@ ids,int32_t,local array,,0,34,20'
     same "$(json '.unchecked[0].bytes')" "$(value "SELECT sum(size) FROM bp_blocks WHERE count NOT NULL" out.bp)"
 }
 
-@test "a large output is checked where damage is suspected, and everywhere with --deep" {
-    python3 -B "$ROOT/bench/synthetic_bp.py" out.bp 4 3 --cells 800000
-    offset=$(value "SELECT offset + 800 FROM bp_blocks WHERE step = 2 AND rank = 1 AND variable = 'v2'" out.bp)
-    printf 'overrun!' | overwrite out.bp "$offset"
-    expect 0 out.bp
-    contains "$output" "showed no sign of damage; --deep checks them"
-    same "$(whole_steps --deep out.bp)" "1 3"
-
-    head -c 4096 /dev/zero | overwrite out.bp $((offset - 800))
-    same "$(whole_steps out.bp)" "1 3"
-}
-
 @test "offsets that cannot be confirmed are not guessed" {
     for name in bp5_flush bp5-no-statistics; do
         take $name

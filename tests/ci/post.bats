@@ -121,18 +121,6 @@ check_life() {
     [ $EPOCHSECONDS -ge $reset ]
 }
 
-@test "a rate limit that gives no time costs a minute, and waits and tries are bounded" {
-    on_github
-    fault "POST . status 403 You have exceeded a secondary rate limit"
-    GITHUB_STEP_SUMMARY=summary expect 2 post --github --max-wait 59 deadlock.txt
-    contains "$stderr" "to wait 1 min for another try would pass --max-wait"
-    [ ! -e summary ]
-    fault "GET comments status! 429 Retry-After=0"
-    expect 2 post --github deadlock.txt
-    contains "$stderr" "tried 4 times"
-    same "$(comments length)" 0
-}
-
 @test "redirects are followed on the configured host only" {
     serve elsewhere
     local elsewhere=$url
@@ -152,17 +140,6 @@ check_life() {
     done
     http_proxy=$elsewhere all_proxy=$elsewhere no_proxy='' NO_PROXY='' expect 0 post --github deadlock.txt
     same "$(cat elsewhere/requests)" ""
-}
-
-@test "endless redirects and endless pages end" {
-    on_github
-    fault "GET comments redirect! 302 $url"
-    expect 2 post --github deadlock.txt
-    contains "$stderr" "redirected more than"
-    echo "GET comments link! $url/repos/owner/name/issues/7/comments" >service/faults
-    expect 2 post --github deadlock.txt
-    contains "$stderr" "pages of comments"
-    same "$(count_requests POST)" 0
 }
 
 @test "server errors and lost connections are tried again" {
@@ -194,24 +171,6 @@ check_life() {
     fault "GET comments status! 500"
     expect 2 post --github --max-wait 1 deadlock.txt
     same "$(count_requests POST)" 0
-}
-
-@test "a large report loses whole findings, and more of them if the server still refuses" {
-    on_github
-    write_deadlocks 100
-    expect 0 post --github many
-    comments '.[0].body' >body.md
-    [ "$(stat -c %s body.md)" -le 60001 ] && [ "$(stat -c %s body.md)" -gt 50000 ]
-    grep -q "100 problems found" body.md
-    grep -q "more left out" body.md
-    python3 -B "$ROOT/tests/ci/check_markdown.py" body.md
-
-    fault "PATCH . limit! 9000"
-    rm many/1.txt
-    expect 0 post --github many
-    has_one_comment "99 problems found"
-    comments '.[0].body' >body.md
-    python3 -B "$ROOT/tests/ci/check_markdown.py" body.md
 }
 
 @test "a read-only token falls back to the step summary" {

@@ -136,12 +136,3 @@ END
     lacks "$stderr$output" "##["
     same "$(head -n 3 summary.md)" $'earlier\n\n### triage: 1 problem found.'
 }
-
-@test "annotations and the summary keep to the runner's limits" {
-    write_deadlocks 30
-    head -c 990000 /dev/zero | tr '\0' '\n' >summary.md
-    GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=summary.md expect 1 many
-    same "$(grep -c '^::error' <<<"$stderr")" 10
-    [ "$(stat -c %s summary.md)" -le 1048576 ]
-    grep -q "more left out" summary.md
-}

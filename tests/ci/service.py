@@ -136,6 +136,8 @@ class Handler(BaseHTTPRequestHandler):
             return int(arguments[0]), None, [("Location", arguments[1] + self.path)]
         if action == "garbage":
             return 200, b"<html>"
+        if action == "flood":
+            return 200, bytes(int(arguments[0]))
         if action == "unseen":
             return 200, []
         if action == "limit":

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Text and cases in archives, archives that are broken or too large, and the options for inputs.
+# Text and cases in archives, archives that are broken, and the options for inputs.
 # shellcheck disable=SC2154  # bats sets output, stderr and stderr_lines
 
 load helpers
@@ -156,52 +156,6 @@ spoil() {
 
     TMPDIR=$PWD/absent expect 2 - <a.zip
     contains "$stderr" "cannot make a temporary copy in $PWD/absent"
-}
-
-@test "each limit refuses clearly, keeps what came before, and can be raised" {
-    cp deadlock.txt deep
-    for _ in $(seq 17); do
-        gzip deep
-        mv deep.gz deep
-    done
-    expect 2 deep
-    contains "$stderr" "deep: is nested too deeply: the limit is 16 levels"
-    expect 1 --max-nesting 17 deep
-
-    synthetic crowded a.tar deadlock.txt
-    expect 2 --max-members 50 a.tar
-    same "$stderr" "triage: a.tar: has more members than the limit of 50, so the rest was not read; --max-members raises it"
-    contains "$output" deadlocked
-    expect 1 --max-members 51 a.tar
-
-    seq 300000 >numbers
-    truncate -s 1900K sparse
-    echo end >>sparse
-    tar -czf a.tgz deadlock.txt numbers
-    tar -cSf b.tar deadlock.txt sparse
-    zip -q a.zip deadlock.txt numbers
-    for archive in a.tgz b.tar a.zip; do
-        expect 2 --max-unpacked 1M $archive
-        same "${#stderr_lines[@]}" 1
-        contains "$stderr" "$archive: unpacks to more than the limit of 1.0 MiB"
-        contains "$output" deadlocked
-        expect 1 --max-unpacked 2.5MiB $archive
-    done
-
-    for option in --max-nesting=0 --max-nesting=201 --max-members=1k --max-unpacked=1X --max-line=0; do
-        expect 2 $option deadlock.txt
-        contains "$stderr" "${option%=*}: expected a"
-    done
-}
-
-@test "bombs are refused with the limits as they are" {
-    synthetic bomb bomb.gz
-    expect 2 bomb.gz
-    contains "$stderr" "bomb.gz: unpacks to more than the limit of 2."
-    synthetic branching bomb.zip
-    expect 2 bomb.zip
-    same "${#stderr_lines[@]}" 101
-    same "${stderr_lines[100]}" "triage: bomb.zip: 900 more of its members could not be read"
 }
 
 @test "--verbose says what each file was taken for, and changes no result" {

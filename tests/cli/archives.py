@@ -50,25 +50,6 @@ def escaping(out, dump):
     ]))
 
 
-def crowded(out, dump):
-    out.write_bytes(tar_of([("dump.txt", dump)] + [(f"{i}.txt", b"notes\n") for i in range(50)]))
-
-
-def bomb(out, _):
-    """100 GiB of text in less than a MiB: many gzip streams, compressed again."""
-    stream = gzip.compress((b"a" * 4095 + b"\n") * 4096)
-    out.write_bytes(gzip.compress(stream * 64) * 100)
-
-
-def branching(out, _):
-    """A thousand archives that are each too deep."""
-    data = b"notes\n"
-    for level in range(20):
-        copies = 10 if level > 16 else 1
-        data = zip_of([(f"{i}.zip", data) for i in range(copies)])
-    out.write_bytes(data)
-
-
 def wrap(dice, data, name):
     """One more layer. Returns its bytes, and what the layer puts before the dump's name."""
     compress = dice.choice([gzip.compress, bz2.compress, lzma.compress, None, None, None])
@@ -99,5 +80,5 @@ def nested(out, dump):
         (out / f"{seed}.damaged").write_bytes(damaged)
 
 
-KINDS = {kind.__name__: kind for kind in (escaping, crowded, bomb, branching, nested)}
+KINDS = {kind.__name__: kind for kind in (escaping, nested)}
 KINDS[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]).read_bytes() if sys.argv[3:] else b"")

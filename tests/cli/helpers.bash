@@ -21,6 +21,10 @@ expect() {
     same "$status" "$wanted"
 }
 
+is_sanitized() {
+    grep -q __asan_init "$TRIAGE"
+}
+
 same() {
     [ "$1" = "$2" ] || {
         printf 'expected: %s\nfound:    %s\n' "$2" "$1" >&2

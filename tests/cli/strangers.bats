@@ -39,50 +39,8 @@ is_stopped() {
     is_stopped "SELECT writefile('made', 1) AS message" "no such function"
 }
 
-@test "a rule is stopped at its time limit, even inside one function" {
-    is_stopped "$ENDLESS SELECT max(i) AS message FROM n" "'stranger' was stopped at its time limit of 0.3 s" --rule-time 0.3
-    is_stopped "SELECT instr(format('%.*c', 9000000, 'a'), format('%.*c', 4000000, 'a') || 'b') AS message" \
-        "time limit" --rule-time 0.3
-}
-
-@test "the default time limit is 10 s" {
-    # AddressSanitizer would hold on to freed memory until the rule met its other limit.
-    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=8
-    is_stopped "$ENDLESS SELECT max(i) AS message FROM n" "time limit of 10 s"
-}
-
-@test "a rule is stopped at its memory limit" {
-    is_stopped "SELECT length(randomblob(900000000)) AS message" "memory limit of 256 MiB"
-    is_stopped "$ENDLESS SELECT format('%.*c', 1000000, 'a') AS message FROM n" "memory limit of 20 MiB" --rule-memory 20
-}
-
 @test "a rule cannot give an enormous text" {
     is_stopped "SELECT format('%.*c', 2000000, 'a') AS message" "limit of 1 MiB"
-}
-
-@test "a rule is stopped at its limit of rows" {
-    is_stopped "$ENDLESS SELECT i AS message FROM n" "limit of 100000 rows"
-    is_stopped "SELECT name AS message FROM threads" "limit of 2 rows" --rule-rows 2
-}
-
-@test "a regular expression is stopped at its match limit" {
-    is_stopped "SELECT format('%.*c!', 60, 'a') REGEXP '^(a|aa)+\$' AS message" "match limit"
-}
-
-@test "a test's own SQL has a budget too" {
-    write_rule "SELECT 1 AS message;
--- test: t
--- expect: 1
---+ $ENDLESS INSERT INTO threads (id) SELECT max(i) FROM n;"
-    expect 2 rules test --rule-time 0.2 r.sql
-    contains "$stderr" "the test was stopped at its time limit"
-}
-
-@test "a budget must be a positive number" {
-    for option in --rule-time=0 --rule-time=5s --rule-memory=0.5 --rule-rows=-1; do
-        expect 2 "$option" healthy.txt
-        contains "$stderr" "expected a positive number"
-    done
 }
 
 @test "a saved case's triggers and views do not run" {

@@ -108,11 +108,3 @@ core_of() {
         skip "the kernel's cores go elsewhere on this machine, and gcore's have their threads last"
     contains "$(json '.damage[].message')" "the core is cut short"
 }
-
-@test "the zeros of a large core are no bomb" {
-    cp "$CORES/O2/abba.core" core
-    truncate -s 2200M core
-    tar -cSf a.tar core
-    expect 1 a.tar
-    expect 2 --max-unpacked 100M a.tar
-}

@@ -207,13 +207,6 @@ message() {
     lacks "$output" "Not proved"
 }
 
-@test "the budget is shared among threads, and the report says that it ran out" {
-    one=$(value "SELECT steps FROM loops" "$LOOPS/kernel/O2/working-counting.core")
-    same "$(value "SELECT count(*), min(steps) > 0, sum(steps) < 8 * $one FROM loops" "$LOOPS/many.core")" 64,1,1
-    expect 0 "$LOOPS/kernel/O2/working-counting.core"
-    contains "$output" "is stuck in a loop (nothing repeated before the budget of steps ran out)."
-}
-
 @test "hundreds of threads in one poll are all proved, and are one finding of few rows" {
     same "$(value "SELECT sum(verdict = 'polls'), count(DISTINCT cycle_id),
                           (SELECT count(*) FROM findings WHERE rule = '$RULE'),

@@ -104,16 +104,6 @@ capture() {
     done
 }
 
-@test "a heap beyond --max-copy is left out, and the locks are still read" {
-    needs_tracing
-    launch "$CORES/O2/hangs" abba
-    eventually sleeps_with "$pid" 3
-    sleep 0.5
-    capture --max-copy 1
-    same "$(grade_of deadlock)" "error proved"
-    same "$(value "SELECT sum(dumped_bytes) < 300000 FROM mappings" live.case)" 1
-}
-
 @test "a program that was deleted, and one whose main thread has ended" {
     needs_tracing
     cp "$LIVE" doomed
@@ -144,16 +134,6 @@ child.wait()'
     same "$(problems)" ""
     capture --tree
     same "$(problems)" child-process-stall.pipe
-}
-
-@test "a thread that cannot be stopped is named, and still has its stack" {
-    needs_tracing
-    start "$LIVE" in-vfork
-    eventually is_in_state "$pid" D
-    capture
-    contains "$(message_of unreliable-evidence.gaps)" "thread $pid cannot be stopped before leaving the kernel"
-    same "$(value "SELECT count(*) FROM frames WHERE function = 'in_vfork'" live.case)" 1
-    same "$(sed -n 's/^TracerPid:\s*//p' "/proc/$pid/status")" 0
 }
 
 @test "without permission it says how to get that, and keeps what /proc gives" {

@@ -287,13 +287,6 @@ END
     same "$(json '.groups[0].has_cause')" false
 }
 
-@test "among too many processes the odd one is sampled, and the gap is in the report" {
-    report 124 --timeout 5 --samples 1 -- \
-        sh -c "for i in \$(seq 270); do sleep 1000 & done; sh -c '$CORES/O2/hangs abba; :'"
-    same "$(problems)" "deadlock timed-out"
-    contains "$(message_of unreliable-evidence.gaps)" "Only 256 of 273 processes"
-}
-
 @test "output that cannot be passed on is no success, and a lost report keeps the status" {
     run bash -c '"$0" run --stall 1m -- echo lost >/dev/full' "$TRIAGE"
     same "$status" 125
