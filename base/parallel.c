@@ -26,6 +26,7 @@ struct team {
     size_t count;
     size_t next; /* the first task that has not been started */
     size_t turn; /* the first that has not ended */
+    bool is_dismissed;
 };
 
 struct place {
@@ -102,13 +103,17 @@ static bool start_task(struct team *team)
     return own.index < team->count;
 }
 
+/* It gives way to a fork first: once the last task has ended, no helper may wait for one. */
 static void end_task(struct team *team)
 {
     parallel_take_turn();
     stop_work();
+    resume_work();
+
+    pthread_mutex_lock(&mutex);
     team->turn++;
     pthread_cond_broadcast(&change);
-    resume_work();
+    pthread_mutex_unlock(&mutex);
 }
 
 static void run_tasks(struct team *team)
@@ -119,14 +124,9 @@ static void run_tasks(struct team *team)
         end_task(team);
     }
     own = outer;
-
-    stop_work();
-    while (team->turn < team->count)
-        pthread_cond_wait(&change, &mutex);
-    resume_work();
 }
 
-/* A thread takes locks as it starts and ends, so it counts as working from before until after. */
+/* A thread takes locks as it starts, so it counts as working from before then. */
 static void count_helpers(ptrdiff_t more)
 {
     pthread_mutex_lock(&mutex);
@@ -135,10 +135,29 @@ static void count_helpers(ptrdiff_t more)
     pthread_mutex_unlock(&mutex);
 }
 
-static void *help(void *team)
+/* It takes locks as it ends too, so it ends only while its leader counts as working. */
+static void *help(void *context)
 {
+    struct team *team = context;
     run_tasks(team);
+    stop_work();
+    while (!team->is_dismissed)
+        pthread_cond_wait(&change, &mutex);
+    pthread_mutex_unlock(&mutex);
     return NULL;
+}
+
+static void dismiss_when_done(struct team *team)
+{
+    stop_work();
+    while (team->turn < team->count)
+        pthread_cond_wait(&change, &mutex);
+    resume_work();
+
+    pthread_mutex_lock(&mutex);
+    team->is_dismissed = true;
+    pthread_cond_broadcast(&change);
+    pthread_mutex_unlock(&mutex);
 }
 
 /* Those that cannot be had are done without. */
@@ -170,9 +189,9 @@ void parallel_run(size_t jobs, size_t count, parallel_task *task, void *context)
     pthread_t *helpers = memory_zeroed(wanted, sizeof(*helpers));
     size_t helper_count = start_helpers(&team, helpers, wanted);
     run_tasks(&team);
+    dismiss_when_done(&team);
     for (size_t i = 0; i < helper_count; i++)
         pthread_join(helpers[i], NULL);
-    count_helpers(-(ptrdiff_t)helper_count);
     free(helpers);
 }
 

@@ -7,6 +7,7 @@
 enum {
     TASK_COUNT = 60,
     JOB_COUNT = 5,
+    TEAM_COUNT = 200,
     LONGEST_NAP_MICROSECONDS = 700,
 };
 
@@ -108,6 +109,32 @@ TEST(a_task_may_run_tasks)
     assert_true(is_in_order(&record));
 }
 
+static void run_teams_or_fork(void *context, size_t index)
+{
+    atomic_bool *is_over = context;
+    if (index == 0) {
+        for (int i = 0; i < TEAM_COUNT; i++)
+            parallel_run(JOB_COUNT, JOB_COUNT, note_in_turn, &(struct record){0});
+        *is_over = true;
+    }
+    while (!*is_over) {
+        pid_t child = parallel_fork();
+        if (child == 0)
+            _exit(0);
+        if (child > 0)
+            parallel_wait(child);
+    }
+}
+
+TEST(a_task_may_fork_while_the_tasks_of_another_end)
+{
+    atomic_bool is_over = false;
+    alarm(60);
+    parallel_run(2, 2, run_teams_or_fork, &is_over);
+    alarm(0);
+    assert_true(is_over);
+}
+
 int run_parallel_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +142,7 @@ int run_parallel_tests(void)
         cmocka_unit_test(tasks_run_at_the_same_time),
         cmocka_unit_test(no_task_is_at_work_when_another_forks),
         cmocka_unit_test(a_task_may_run_tasks),
+        cmocka_unit_test(a_task_may_fork_while_the_tasks_of_another_end),
     };
     return cmocka_run_group_tests_name("parallel", tests, NULL, NULL);
 }
