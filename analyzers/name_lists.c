@@ -49,7 +49,7 @@ struct error *name_lists_parse(name_lists *lists, struct arena *arena, const cha
     size_t count_before = lists->count;
     const char *list = NULL;
     while (text.size > 0) {
-        struct slice line = slice_trim(slice_take_until(&text, "\n"));
+        struct slice line = slice_trim(slice_take_line(&text));
         if (line.size == 0 || line.data[0] == '#')
             continue;
         struct error *error = read_line(lists, arena, &list, line);

@@ -98,6 +98,18 @@ struct slice slice_take_until(struct slice *text, const char *separator)
     return taken;
 }
 
+struct slice slice_take_line(struct slice *text)
+{
+    size_t size = 0;
+    while (size < text->size && text->data[size] != '\r' && text->data[size] != '\n')
+        size++;
+    struct slice line = slice_first(*text, size);
+    *text = slice_from(*text, size);
+    slice_take_prefix(text, "\r");
+    slice_take_prefix(text, "\n");
+    return line;
+}
+
 bool slice_take_decimal(struct slice *text, int64_t *value)
 {
     int64_t total = 0;

@@ -89,6 +89,9 @@ struct slice slice_take_word(struct slice *text);
 /* The text up to the separator, or all of it. The separator is consumed. */
 struct slice slice_take_until(struct slice *text, const char *separator);
 
+/* For a file that people write: a line ends with LF, CRLF or CR, which is consumed. */
+struct slice slice_take_line(struct slice *text);
+
 /* Unsigned numbers; false if there is no digit or the value does not fit. "0x" is optional. */
 bool slice_take_decimal(struct slice *text, int64_t *value);
 bool slice_take_hex(struct slice *text, uint64_t *value);

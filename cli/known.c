@@ -53,7 +53,7 @@ struct error *known_load(struct known_problems *known, const char *path)
         return error_new("%s: is not text in UTF-8", path);
 
     for (int number = 1; text.size > 0; number++) {
-        struct slice line = slice_trim(slice_take_until(&text, "\n"));
+        struct slice line = slice_trim(slice_take_line(&text));
         TRY(error_within(read_line(known, line), "%s:%d", path, number));
     }
     return NULL;

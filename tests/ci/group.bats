@@ -74,6 +74,16 @@ another_run() {
     same "$(json '.groups[0].known_as')" https://bugs.example/12
 }
 
+@test "the lines of known problems may end with a bare CR" {
+    printf '# ours\r%s bug 12\r# no more\r' \
+        "$(value "SELECT signature FROM findings WHERE rule = 'long-compile'" stuck-compile.txt)" >known
+    expect 0 --known known --format json stuck-compile.txt
+    same "$(json '.findings[0].known_as')" "bug 12"
+    printf '# ours\r\n\rdeadlock\n' >known
+    expect 2 --known known deadlock.txt
+    contains "$stderr" "known:3: expected a signature"
+}
+
 @test "a known effect does not excuse an unknown cause" {
     echo "$(value "SELECT signature FROM findings WHERE rule GLOB 'gc-*'" stuck-compile.txt) bug 3" >known
     expect 1 --known known stuck-compile.txt

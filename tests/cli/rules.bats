@@ -165,7 +165,7 @@ write_example() {
 }
 
 @test "a rule that looks for names runs only where one is on a stack" {
-    printf '[inboxes]\napp.Inbox.next\n' >ours.names
+    printf '# Ours\r[inboxes]\rapp.Inbox.next\n' >ours.names
     printf '%s\n' '-- rule: inbox' '-- title: An inbox' '-- severity: warning' '-- looks-for: inboxes' \
         "SELECT 'found' AS message" >inbox.sql
     echo '4XESTACKTRACE at app/Inbox.next(Inbox.java:3)' >worker.txt
