@@ -39,6 +39,15 @@ static const char embedded_secret_pattern[] =
 static const char whole_secret_pattern[] =
     "(?is)^(?!(?:OLD)?PWD=)[^\\s=]{0,256}?" SECRET_NAME "=\\K.+";
 
+static const struct {
+    const char *name;
+    enum token_kind kind;
+} token_variables[] = {
+    {"GITHUB_TOKEN", TOKEN_GITHUB},     {"GH_TOKEN", TOKEN_GITHUB},
+    {"GITLAB_TOKEN", TOKEN_GITLAB},     {"GITLAB_API_TOKEN", TOKEN_GITLAB},
+    {"CI_JOB_TOKEN", TOKEN_GITLAB_JOB},
+};
+
 /* Compiled on first use, for the life of the process. Each remembers its last match. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct regex *embedded_secret;
@@ -110,6 +119,25 @@ static struct error *mask_whole(struct dump *dump, struct property *property,
     return NULL;
 }
 
+/* One that was read from a file often keeps its line feed. */
+static struct slice token_in(const char *variable)
+{
+    const char *value = getenv(variable);
+    struct slice token = slice_of(value ? value : "");
+    slice_drop_suffix(&token, "\n");
+    return slice_trim(token);
+}
+
+struct slice secrets_find_token(enum token_kind kind)
+{
+    for (size_t i = 0; i < COUNT_OF(token_variables); i++) {
+        struct slice token = token_in(token_variables[i].name);
+        if (token_variables[i].kind == kind && token.size > 0)
+            return token;
+    }
+    return slice_of("");
+}
+
 void secrets_mask_token(struct buffer *text, const char *token)
 {
     if (strlen(token) < SHORTEST_TOKEN)
@@ -126,16 +154,13 @@ void secrets_mask_token(struct buffer *text, const char *token)
 /* The CI's own tokens are known by their values, whatever stands around them. */
 static void mask_own_tokens(struct arena *arena, const char **value)
 {
-    static const char *const variables[] = {"GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN",
-                                            "GITLAB_API_TOKEN", "CI_JOB_TOKEN"};
-
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *token = getenv(variables[i]);
-        if (!token || !strstr(*value, token))
+    for (size_t i = 0; i < COUNT_OF(token_variables); i++) {
+        struct slice token = token_in(token_variables[i].name);
+        if (token.size == 0 || !memmem(*value, strlen(*value), token.data, token.size))
             continue;
         CLEANUP(buffer_release) struct buffer text = {0};
         buffer_add(&text, *value);
-        secrets_mask_token(&text, token);
+        secrets_mask_token(&text, arena_copy(arena, token));
         *value = arena_copy(arena, buffer_slice(&text));
     }
 }

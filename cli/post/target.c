@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "schema/db.h"
+#include "schema/secrets.h"
 
 enum {
     MAX_EVENT_SIZE = 32 << 20,
@@ -207,13 +208,8 @@ struct error *target_find(struct target *target, const struct post_options *opti
 
     *target = options->is_github ? github : gitlab;
     target->author = options->author;
-    const char *token = options->is_github
-                            ? either(variable("GITHUB_TOKEN"), variable("GH_TOKEN"))
-                            : either(variable("GITLAB_TOKEN"), variable("GITLAB_API_TOKEN"));
-    /* One that was read from a file often keeps its line feed. */
-    struct slice line = slice_of(either(token, ""));
-    slice_drop_suffix(&line, "\n");
-    target->token = arena_copy(&target->arena, slice_trim(line));
+    struct slice token = secrets_find_token(options->is_github ? TOKEN_GITHUB : TOKEN_GITLAB);
+    target->token = arena_copy(&target->arena, token);
 
     find_job(target, options);
     return options->is_github ? find_on_github(target, options) : find_on_gitlab(target, options);

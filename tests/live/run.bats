@@ -233,6 +233,11 @@ END
     contains "$output" "true exited with status 0"
 }
 
+@test "the CI's token is masked by its value, even if its variable has a line feed too" {
+    GH_TOKEN=$'opaque-1234\n' expect 0 run --timeout 1m --db job.case -- true opaque-1234
+    same "$(grep -c opaque-1234 job.case)" 0
+}
+
 @test "the command line is in no report unless it is asked for, and its secrets never are" {
     expect 124 run --timeout 0.5 --samples 1 --db job.case -- sh -c 'sleep 1000; :' private --token=hunter2
     for format in text json markdown html junit; do
