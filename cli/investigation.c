@@ -31,9 +31,9 @@ static void show_progress(size_t done, size_t total)
     progress_bar_count("reading", done, total);
 }
 
-static int64_t count_dumps(struct investigation *investigation)
+static int64_t count_dumps(struct db *db)
 {
-    return db_run(&investigation->db, "SELECT count(*) FROM dumps", NO_VALUES);
+    return db_run(db, "SELECT count(*) FROM dumps", NO_VALUES);
 }
 
 bool investigation_read(struct investigation *investigation, string_list paths)
@@ -47,12 +47,12 @@ bool investigation_read(struct investigation *investigation, string_list paths)
         .progress = show_progress,
         .context = investigation,
     };
-    int64_t dumps_before = count_dumps(investigation);
+    int64_t dumps_before = count_dumps(&investigation->db);
     progress_bar_start();
     input_read_all(&reader, paths.items, paths.count);
     progress_bar_clear();
     /* An input that failed partway may have given dumps first. */
-    return reader.read_count > 0 || count_dumps(investigation) > dumps_before;
+    return reader.read_count > 0 || count_dumps(&investigation->db) > dumps_before;
 }
 
 void investigation_serve(struct db *db, const struct options *options)
@@ -61,8 +61,7 @@ void investigation_serve(struct db *db, const struct options *options)
     bp_serve(db, options->input.limits);
 }
 
-/* To copy a case whole is much faster than to merge it, and keeps the tables that its user added.
- */
+/* Copying a case is much faster than merging it, and keeps the tables that its user added. */
 static bool is_one_saved_case(const struct options *options, struct stat *status)
 {
     const char *path = options->operands.count == 1 ? options->operands.items[0] : "-";
@@ -104,7 +103,7 @@ static struct error *prepare(struct investigation *investigation, string_list *i
 
 static struct error *check_has_dump(const struct investigation *investigation, struct db *db)
 {
-    bool has_dump = db_run(db, "SELECT count(*) FROM dumps", NO_VALUES);
+    bool has_dump = count_dumps(db) > 0;
     TRY(db_take_error(db));
     return has_dump || investigation->may_be_empty ? NULL : error_new("the case holds no dump");
 }
@@ -162,6 +161,15 @@ bool investigation_start_job(struct investigation *investigation, const struct o
     return true;
 }
 
+struct error *investigation_add_to(struct investigation *investigation,
+                                   const struct case_file *file, struct db *saved)
+{
+    investigation_serve(saved, investigation->options);
+    TRY(merge_case(saved, &investigation->db));
+    TRY(analyse(investigation, saved));
+    return case_file_save(file, saved);
+}
+
 /* Adds our dumps to the case that --db names, as that is now, or makes it. */
 static struct error *add_to_saved_case(struct investigation *investigation)
 {
@@ -177,11 +185,7 @@ static struct error *add_to_saved_case(struct investigation *investigation)
         db_close(&whole);
         TRY(case_file_open(&file, path, &whole));
     }
-
-    investigation_serve(&whole, investigation->options);
-    TRY(merge_case(&whole, &investigation->db));
-    TRY(analyse(investigation, &whole));
-    return case_file_save(&file, &whole);
+    return investigation_add_to(investigation, &file, &whole);
 }
 
 struct error *investigation_save_job(struct investigation *investigation)

@@ -39,6 +39,10 @@ bool investigation_start_job(struct investigation *investigation, const struct o
 /* Saves the analysed job in the case that --db names, if it does, with all that the case holds. */
 MUST_CHECK struct error *investigation_save_job(struct investigation *investigation);
 
+/* Adds our dumps to a case that case_file_open() has opened, analyses the whole, and saves it. */
+MUST_CHECK struct error *investigation_add_to(struct investigation *investigation,
+                                              const struct case_file *file, struct db *saved);
+
 /* Reads more inputs. False if none could be. The case must be analysed again. */
 bool investigation_read(struct investigation *investigation, string_list paths);
 

@@ -9,7 +9,6 @@
 #include "cli/report/report.h"
 #include "cli/shell/shell.h"
 #include "schema/case.h"
-#include "schema/merge.h"
 
 struct error *shell_analyse(struct shell *shell)
 {
@@ -172,16 +171,10 @@ static void tell_unsaved(struct shell *shell, bool has_saved_own)
 }
 
 /* The case there has evidence or tables that we lack, so ours is added to it, as by --db. */
-static struct error *add_to(struct shell *shell, struct investigation *other)
+static struct error *add_to(struct shell *shell, const struct case_file *file, struct db *saved)
 {
-    TRY(merge_case(&other->db, shell->db));
-    investigation_serve(&other->db, shell->options);
-    other->rules = shell->investigation.rules;
-    struct error *error = investigation_analyse(other);
-    other->rules = (struct rule_set){0};
-    TRY(error);
-    TRY(case_file_save(&other->file, &other->db));
-    shell_add_prose(shell, 0, "Added the evidence to %s.", other->file.path);
+    TRY(investigation_add_to(&shell->investigation, file, saved));
+    shell_add_prose(shell, 0, "Added the evidence to %s.", file->path);
     tell_unsaved(shell, false);
     return NULL;
 }
@@ -192,19 +185,19 @@ struct error *run_save(struct shell *shell, const struct arguments *arguments)
     if (!case_is_at(path))
         TRY(shell_check_target(shell, path));
 
-    CLEANUP(investigation_release)
-    struct investigation other = {shell->options, .may_be_empty = true};
-    TRY(case_file_open(&other.file, path, &other.db));
+    CLEANUP(case_file_close) struct case_file file = {0};
+    CLEANUP(db_close) struct db saved = {0};
+    TRY(case_file_open(&file, path, &saved));
     struct stat status;
-    if (other.file.exists && (stat(path, &status) != 0 || !is_own(shell, &status)))
-        return add_to(shell, &other);
+    if (file.exists && (stat(path, &status) != 0 || !is_own(shell, &status)))
+        return add_to(shell, &file, &saved);
 
-    struct error *error = case_file_save(&other.file, shell->db);
-    if (error && case_file_is_forestalled(&other.file)) {
+    struct error *error = case_file_save(&file, shell->db);
+    if (error && case_file_is_forestalled(&file)) {
         error_free(error);
-        db_close(&other.db);
-        TRY(case_file_open(&other.file, path, &other.db));
-        return add_to(shell, &other);
+        db_close(&saved);
+        TRY(case_file_open(&file, path, &saved));
+        return add_to(shell, &file, &saved);
     }
     TRY(error);
     if (stat(path, &status) == 0)

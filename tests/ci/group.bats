@@ -84,6 +84,13 @@ another_run() {
     contains "$stderr" "known:3: expected a signature"
 }
 
+@test "the shell marks known problems in a case that it adds to" {
+    echo "$(value "SELECT signature FROM findings WHERE rule = 'long-compile'" stuck-compile.txt) bug 12" >known
+    expect 1 --db all.case deadlock.txt
+    "$TRIAGE" shell --known known stuck-compile.txt <<<'.save all.case'
+    same "$(sqlite3 all.case "SELECT known_as FROM findings WHERE rule = 'long-compile'")" "bug 12"
+}
+
 @test "a known effect does not excuse an unknown cause" {
     echo "$(value "SELECT signature FROM findings WHERE rule GLOB 'gc-*'" stuck-compile.txt) bug 3" >known
     expect 1 --known known stuck-compile.txt
