@@ -1,14 +1,11 @@
 #include "analyzers/outline.h"
 
-#include <strings.h>
-
 #include "schema/sql_tokens.h"
 
 static bool is_among(struct slice token, const char *words)
 {
     for (struct slice rest = slice_of(words); rest.size > 0;) {
-        struct slice word = slice_take_word(&rest);
-        if (word.size == token.size && strncasecmp(word.data, token.data, word.size) == 0)
+        if (slice_same_letters(slice_take_word(&rest), token))
             return true;
     }
     return false;
@@ -55,20 +52,15 @@ static void split_conditions(struct outline *outline, struct arena *arena, struc
     }
 }
 
-static bool is_same_name(struct slice a, struct slice b)
-{
-    return a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
-}
-
 static void add_source(struct outline *outline, struct arena *arena, struct slice name)
 {
     if (name.size > 2 && strchr("\"`[", name.data[0]))
         name = (struct slice){name.data + 1, name.size - 2};
     bool is_known = !sql_is_word(name);
     VECTOR_FOR_EACH (step, outline->steps)
-        is_known |= is_same_name(*step, name);
+        is_known |= slice_same_letters(*step, name);
     VECTOR_FOR_EACH (source, outline->sources)
-        is_known |= is_same_name(*source, name);
+        is_known |= slice_same_letters(*source, name);
     if (!is_known)
         VECTOR_ADD(arena, outline->sources, name);
 }

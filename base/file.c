@@ -113,6 +113,26 @@ bool descriptor_write_all(int descriptor, struct slice contents)
     return true;
 }
 
+bool descriptor_write_at(int descriptor, struct slice bytes, uint64_t offset)
+{
+    while (bytes.size > 0) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(pwrite(descriptor, bytes.data, bytes.size, (off_t)offset));
+        if (count < 0)
+            return false;
+        bytes = slice_from(bytes, (size_t)count);
+        offset += (uint64_t)count;
+    }
+    return true;
+}
+
+int file_open_regular(const char *path)
+{
+    struct stat status;
+    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+}
+
 int file_open_nameless(const char *directory)
 {
     int descriptor = open(directory, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);

@@ -11,6 +11,7 @@ void descriptor_close(int *descriptor);
 
 /* On failure errno says why. */
 bool descriptor_write_all(int descriptor, struct slice contents);
+bool descriptor_write_at(int descriptor, struct slice bytes, uint64_t offset);
 
 /*
  * Each locks a file that is open for writing, until it is closed. The first waits for its turn, and
@@ -32,6 +33,9 @@ char *file_real_path(const char *path);
 
 /* Whether a file of this name, which need not exist, would be somewhere under that directory. */
 bool file_is_inside(const char *path, const char *directory);
+
+/* For reading, or -1. Nothing else is opened, since merely opening a pipe can have effects. */
+int file_open_regular(const char *path);
 
 /* A private file in that directory that has no name, or -1, and then errno says why. */
 int file_open_nameless(const char *directory);

@@ -1,7 +1,6 @@
 #include "base/seal.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -33,17 +32,9 @@ struct seal seal_take(int descriptor)
     return (struct seal){status, hash_ends(descriptor, status.st_size)};
 }
 
-/* Merely opening a pipe or a device can have effects. */
-static int open_if_regular(const char *path)
-{
-    struct stat status;
-    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    return is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-}
-
 struct seal seal_take_at(const char *path)
 {
-    CLEANUP(descriptor_close) int descriptor = open_if_regular(path);
+    CLEANUP(descriptor_close) int descriptor = file_open_regular(path);
     return descriptor < 0 ? (struct seal){0} : seal_take(descriptor);
 }
 
@@ -74,6 +65,6 @@ struct error *seal_check_at(const struct seal *seal, const char *path)
     if (seal->status.st_size == 0 || stat(path, &now) != 0 ||
         file_is_same_version(&seal->status, &now))
         return NULL;
-    CLEANUP(descriptor_close) int descriptor = open_if_regular(path);
+    CLEANUP(descriptor_close) int descriptor = file_open_regular(path);
     return descriptor < 0 ? NULL : seal_check(seal, descriptor);
 }

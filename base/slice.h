@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 struct slice {
     const char *data;
@@ -48,6 +49,12 @@ static inline bool slice_starts_with(struct slice text, const char *prefix)
 static inline bool slice_equals(struct slice text, const char *other)
 {
     return text.size == strlen(other) && slice_starts_with(text, other);
+}
+
+/* Whatever the case of their ASCII letters. */
+static inline bool slice_same_letters(struct slice a, struct slice b)
+{
+    return a.size == b.size && (a.size == 0 || strncasecmp(a.data, b.data, a.size) == 0);
 }
 
 struct slice slice_trim(struct slice text);

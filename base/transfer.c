@@ -3,22 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 enum {
     BLOCK_SIZE = 64 << 10
 };
-
-bool descriptor_write_at(int descriptor, struct slice bytes, uint64_t offset)
-{
-    while (bytes.size > 0) {
-        ssize_t count =
-            TEMP_FAILURE_RETRY(pwrite(descriptor, bytes.data, bytes.size, (off_t)offset));
-        if (count < 0)
-            return false;
-        bytes = slice_from(bytes, (size_t)count);
-        offset += (uint64_t)count;
-    }
-    return true;
-}
 
 /* The kernel does not copy between all file systems. A true failure will come again here. */
 static ssize_t copy_by_hand(struct transfer *transfer, uint64_t done)

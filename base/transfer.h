@@ -5,8 +5,8 @@
 #pragma once
 
 #include <pthread.h>
-
-#include "base/slice.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 struct transfer {
     int source;
@@ -25,6 +25,3 @@ void transfer_start(struct transfer *transfer);
 
 /* Waits for it, if it was started. Returns 0 or an errno; ENODATA if the source is too short. */
 int transfer_finish(struct transfer *transfer);
-
-/* On failure errno says why. */
-bool descriptor_write_at(int descriptor, struct slice bytes, uint64_t offset);

@@ -30,11 +30,8 @@ static void add_field(const struct sheet *sheet, const char *label, const char *
         buffer_add_format(sheet->out, "- **%s** ", label);
         markdown_add_link(sheet->out, text);
     } else {
-        CLEANUP(buffer_release) struct buffer safe = {0};
-        escape_for_terminal(&safe, slice_of(text));
         buffer_add_format(sheet->out, "  %-*s", LABEL_WIDTH - 2, label);
-        terminal_add_wrapped(sheet->out, sheet->layout, buffer_slice(&safe), LABEL_WIDTH,
-                             LABEL_WIDTH);
+        terminal_add_prose(sheet->out, sheet->layout, slice_of(text), LABEL_WIDTH, LABEL_WIDTH);
     }
     buffer_add_char(sheet->out, '\n');
 }

@@ -235,6 +235,6 @@ void explanation_add(struct buffer *out, struct db *db, const struct rule *rule,
     add_steps(&explainer);
     if (is_silent)
         add_near_misses(&explainer);
-    error_free(db_end(db, error_new("only a trial")));
+    db_undo(db);
     catalog_release(&explainer.catalog);
 }

@@ -147,3 +147,11 @@ size_t terminal_add_wrapped(struct buffer *out, struct layout layout, struct sli
     }
     return column;
 }
+
+size_t terminal_add_prose(struct buffer *out, struct layout layout, struct slice text,
+                          size_t column, size_t indent)
+{
+    CLEANUP(buffer_release) struct buffer safe = {0};
+    escape_for_terminal(&safe, text);
+    return terminal_add_wrapped(out, layout, buffer_slice(&safe), column, indent);
+}

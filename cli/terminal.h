@@ -35,3 +35,7 @@ struct slice terminal_text_fitting(struct slice text, size_t columns);
  */
 size_t terminal_add_wrapped(struct buffer *out, struct layout layout, struct slice text,
                             size_t column, size_t indent);
+
+/* The same for text that is not escaped yet. */
+size_t terminal_add_prose(struct buffer *out, struct layout layout, struct slice text,
+                          size_t column, size_t indent);

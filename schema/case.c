@@ -34,10 +34,7 @@ bool case_has_log(struct slice head)
 
 static struct slice read_head(const char *path, char head[CASE_HEADER_SIZE])
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return slice_of("");
-    CLEANUP(descriptor_close) int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    CLEANUP(descriptor_close) int descriptor = file_open_regular(path);
     ssize_t size = descriptor < 0 ? -1 : read(descriptor, head, CASE_HEADER_SIZE);
     return (struct slice){head, size > 0 ? (size_t)size : 0};
 }

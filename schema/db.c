@@ -108,17 +108,21 @@ void db_begin(struct db *db)
     db_execute(db, "SAVEPOINT work");
 }
 
+void db_undo(struct db *db)
+{
+    error_free(db_take_error(db));
+    /* This fails only if SQLite has already rolled back by itself. */
+    sqlite3_exec(db->handle, "ROLLBACK TO work; RELEASE work", NULL, NULL, NULL);
+}
+
 struct error *db_end(struct db *db, struct error *error)
 {
     if (!error) {
         db_execute(db, "RELEASE work");
         error = db_take_error(db);
     }
-    if (error) {
-        error_free(db_take_error(db));
-        /* This fails only if SQLite has already rolled back by itself. */
-        sqlite3_exec(db->handle, "ROLLBACK TO work; RELEASE work", NULL, NULL, NULL);
-    }
+    if (error)
+        db_undo(db);
     return error;
 }
 

@@ -82,6 +82,8 @@ void db_execute_files(struct db *db, const struct embedded_file *files);
 /* Work between these is kept only if `error` is NULL. They nest. db_end() returns the outcome. */
 void db_begin(struct db *db);
 MUST_CHECK struct error *db_end(struct db *db, struct error *error);
+/* In the place of db_end(), after a trial: it keeps neither the work nor any error. */
+void db_undo(struct db *db);
 
 /* A statement that is being stepped through. Declare it with CLEANUP(query_close). */
 struct query {

@@ -79,18 +79,13 @@ static struct error *explain_function(struct db *db, struct error *error, struct
 
 static struct speller spell_keyword(struct slice word)
 {
-    static const char *const keywords[] = {
-        "SELECT", "FROM",  "WHERE", "GROUP",  "ORDER",    "LIMIT",   "JOIN",   "HAVING",
-        "USING",  "UNION", "WITH",  "REGEXP", "DISTINCT", "BETWEEN", "EXISTS", "CREATE",
-    };
-
     struct speller speller = speller_for(word);
     if (!sql_is_word(word) || sqlite3_keyword_check(word.data, (int)word.size))
         return speller;
     /* One slip only: the word may be a name, and innocent. */
     speller.distance = 3;
-    for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        speller_offer(&speller, slice_of(keywords[i]));
+    for (struct slice rest = slice_of(SQL_COMMON_KEYWORDS); rest.size > 0;)
+        speller_offer(&speller, slice_take_word(&rest));
     return speller;
 }
 

@@ -1,7 +1,6 @@
 #include "schema/sql_tokens.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 static bool is_word_character(char c)
 {
@@ -56,13 +55,13 @@ bool sql_is_word(struct slice token)
 
 bool sql_token_is(struct slice token, const char *word)
 {
-    return token.size == strlen(word) && strncasecmp(token.data, word, token.size) == 0;
+    return slice_same_letters(token, slice_of(word));
 }
 
 const char *sql_find_token(struct slice sql, struct slice wanted)
 {
     for (struct slice token; (token = sql_take_token(&sql)).size > 0;) {
-        if (token.size == wanted.size && strncasecmp(token.data, wanted.data, wanted.size) == 0)
+        if (slice_same_letters(token, wanted))
             return token.data;
     }
     return NULL;

@@ -3,6 +3,11 @@
 
 #include "base/slice.h"
 
+/* Those that are worth proposing to someone who types a query. */
+#define SQL_COMMON_KEYWORDS                                                                        \
+    "SELECT FROM WHERE GROUP ORDER LIMIT JOIN HAVING USING UNION WITH REGEXP DISTINCT BETWEEN"     \
+    " EXISTS CREATE"
+
 /* Skips blanks and comments. */
 void sql_skip_blanks(struct slice *sql);
 

@@ -114,7 +114,7 @@ struct slice http_header(const struct http_response *response, const char *name)
     for (struct slice rest = buffer_slice(&response->headers); rest.size > 0;) {
         struct slice line = slice_take_until(&rest, "\n");
         struct slice key = slice_take_until(&line, ":");
-        if (key.size == strlen(name) && strncasecmp(key.data, name, key.size) == 0)
+        if (slice_same_letters(key, slice_of(name)))
             value = slice_trim(line);
     }
     return value;

@@ -2,7 +2,6 @@
  * result. */
 #include <inttypes.h>
 
-#include "cli/escape.h"
 #include "cli/report/report.h"
 
 static void add_count(struct buffer *line, int64_t count, const char *one, const char *many)
@@ -203,10 +202,8 @@ void report_add_what_was_read(struct report *report)
     static const size_t indent = 2;
 
     CLEANUP(buffer_release) struct buffer line = {0};
-    CLEANUP(buffer_release) struct buffer safe = {0};
     add_inputs_read(report->db, &line);
-    escape_for_terminal(&safe, buffer_slice(&line));
-    terminal_add_wrapped(report->out, report->layout, buffer_slice(&safe), 0, indent);
+    terminal_add_prose(report->out, report->layout, buffer_slice(&line), 0, indent);
     buffer_add_char(report->out, '\n');
 }
 

@@ -52,9 +52,7 @@ static void add_styled(struct page *page, const char *style, const char *text)
 
 static size_t add_prose(struct page *page, struct slice text, size_t column, size_t indent)
 {
-    CLEANUP(buffer_release) struct buffer safe = {0};
-    escape_for_terminal(&safe, text);
-    return terminal_add_wrapped(page->out, page->layout, buffer_slice(&safe), column, indent);
+    return terminal_add_prose(page->out, page->layout, text, column, indent);
 }
 
 /* Leaves a gap before text that should stay in one piece, or a new line if it would not fit. */

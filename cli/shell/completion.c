@@ -16,7 +16,7 @@ struct completer {
 static void offer(struct completer *completer, struct slice word, const char *suffix)
 {
     struct slice typed = completer->typed;
-    if (word.size < typed.size || strncasecmp(word.data, typed.data, typed.size) != 0)
+    if (!slice_same_letters(slice_first(word, typed.size), typed))
         return;
     CLEANUP(buffer_release) struct buffer safe = {0};
     escape_for_terminal(&safe, word);
@@ -129,12 +129,10 @@ static void offer_columns(struct completer *completer, struct slice statement)
  */
 static void offer_names(struct completer *completer, struct slice before, struct slice statement)
 {
-    static const char keywords[] = "SELECT FROM WHERE GROUP ORDER LIMIT JOIN USING HAVING UNION "
-                                   "WITH REGEXP DISTINCT BETWEEN EXISTS CREATE";
 
     const string_list *words = &completer->result->words;
     if (before.size == 0 || isupper((unsigned char)*completer->typed.data))
-        offer_words(completer, keywords);
+        offer_words(completer, SQL_COMMON_KEYWORDS);
     if (words->count > 0)
         return;
     offer_columns(completer, statement);
@@ -144,7 +142,7 @@ static void offer_names(struct completer *completer, struct slice before, struct
                "SELECT DISTINCT name FROM pragma_function_list WHERE name GLOB '[a-z]*'",
                NO_VALUES);
     if (words->count == 0)
-        offer_words(completer, keywords);
+        offer_words(completer, SQL_COMMON_KEYWORDS);
     if (words->count == 0)
         offer_tables(completer);
 }

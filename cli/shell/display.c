@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/escape.h"
 #include "cli/output.h"
 #include "cli/shell/shell.h"
 
@@ -44,12 +43,10 @@ void shell_add_prose(struct shell *shell, size_t indent, const char *format, ...
     buffer_add_vformat(&text, format, arguments);
     va_end(arguments);
 
-    CLEANUP(buffer_release) struct buffer safe = {0};
-    escape_for_terminal(&safe, buffer_slice(&text));
     struct layout layout = shell_layout(shell);
     layout.width = layout.columns;
     buffer_add_repeated(&shell->out, ' ', indent);
-    terminal_add_wrapped(&shell->out, layout, buffer_slice(&safe), indent, indent + HANGING_INDENT);
+    terminal_add_prose(&shell->out, layout, buffer_slice(&text), indent, indent + HANGING_INDENT);
     buffer_add_char(&shell->out, '\n');
 }
 

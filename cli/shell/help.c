@@ -27,10 +27,8 @@ static void add_entry(struct shell *shell, const char *term, const char *descrip
         return;
     }
 
-    CLEANUP(buffer_release) struct buffer safe = {0};
-    escape_for_terminal(&safe, slice_of(description));
     buffer_add_repeated(&shell->out, ' ', TERM_WIDTH - width);
-    terminal_add_wrapped(&shell->out, layout, buffer_slice(&safe), TERM_WIDTH, TERM_WIDTH);
+    terminal_add_prose(&shell->out, layout, slice_of(description), TERM_WIDTH, TERM_WIDTH);
     buffer_add_char(&shell->out, '\n');
 }
 

@@ -221,7 +221,7 @@ static struct error *check_runs(struct draft *draft)
     db_begin(shell->db);
     engine_forget_rule(shell->db, rule);
     struct error *error = engine_run_rule(shell->db, rule, NULL);
-    error_free(db_end(shell->db, error_new("only a trial")));
+    db_undo(shell->db);
     return error_within(error, "the rule would fail, so it is not written");
 }
 
