@@ -33,10 +33,10 @@ static void greet(struct shell *shell)
     buffer_add(&shell->out, count > 0 ? "" : "No findings.\n");
     shell_add_lines(
         shell, 0,
-        "SELECT 'Try ' || coalesce((SELECT '.finding ' || finding_id FROM stories ORDER BY "
-        "position), '.tables')"
-        " || iif(NOT EXISTS (SELECT 1 FROM threads), ', SELECT * FROM bp_steps; or .help "
-        "bp_blocks',"
+        "SELECT 'Try '"
+        " || coalesce((SELECT '.finding ' || finding_id FROM stories ORDER BY position), '.tables')"
+        " || iif(NOT EXISTS (SELECT 1 FROM threads),"
+        "        ', SELECT * FROM bp_steps; or .help bp_blocks',"
         "        coalesce((SELECT ', .why ' || thread_label(thread_id) FROM finding_threads"
         "                  ORDER BY role DESC, finding_id DESC), ', .threads') || ' or .stacks')"
         " || '. See also .help.'",

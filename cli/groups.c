@@ -43,8 +43,8 @@ static const char *const shared_queries[] = {
     "           json_each(json_object('the runtime', runtime, 'the system', os,"
     "                                 'the processor', architecture))"
     "           WHERE signature = ?1 AND value NOT NULL)"
-    " SELECT format('%s is %s', key, short_name(value)) FROM facts GROUP BY key, "
-    "value" IN_ALL_MEMBERS,
+    " SELECT format('%s is %s', key, short_name(value)) FROM facts"
+    " GROUP BY key, value" IN_ALL_MEMBERS,
 };
 
 void groups_release(struct groups *groups)

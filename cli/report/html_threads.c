@@ -71,8 +71,8 @@ static void add_timeline(struct report *report, int64_t process_id)
         "  FROM " SHOWN_SERIES " JOIN threads USING (dump_id)"
         "  LEFT JOIN thread_progress ON thread_id = id LEFT JOIN thread_roles USING (identity)"
         "  GROUP BY identity"
-        "  ORDER BY role NULLS LAST, total(cpu_gained) DESC, count(DISTINCT state) DESC, 2 LIMIT "
-        "?3)",
+        "  ORDER BY role NULLS LAST, total(cpu_gained) DESC, count(DISTINCT state) DESC, 2"
+        "  LIMIT ?3)",
         VALUES(as_int(process_id), as_int(MAX_COLUMNS), as_int(MAX_ROWS)));
     int64_t total = 0;
     while (query_next(&threads)) {
@@ -120,8 +120,8 @@ static void add_merged_stacks(struct report *report, int64_t dump_id)
     CLEANUP(query_close)
     struct query groups = query_open(
         report->db,
-        "SELECT stack_id, min(role), format('%d %s', count(*), iif(count(*) = 1, 'thread', "
-        "'threads')),"
+        "SELECT stack_id, min(role),"
+        "       format('%d %s', count(*), iif(count(*) = 1, 'thread', 'threads')),"
         "       coalesce(' ' || min(activity), '') || coalesce(' in ' || place, ''),"
         "       name_list(thread_label(id)), count(*) OVER ()"
         " FROM (SELECT id, coalesce(java_stack_id, native_stack_id) AS stack_id, role, activity,"

@@ -58,8 +58,8 @@ struct error *run_open(struct shell *shell, const struct arguments *arguments)
     TRY(shell_analyse(shell));
     report_add_what_was_read(&(struct report){shell->db, shell_layout(shell), .out = &shell->out});
     shell_add_lines(shell, 0,
-                    "SELECT format('%d %s; see .findings.', count(*), iif(count(*) = 1, 'finding', "
-                    "'findings')) FROM findings",
+                    "SELECT format('%d %s; see .findings.', count(*),"
+                    "              iif(count(*) = 1, 'finding', 'findings')) FROM findings",
                     NO_VALUES);
     return NULL;
 }
@@ -122,14 +122,14 @@ struct error *shell_load_rules(struct shell *shell, const char *path)
             continue;
         shell_add_lines(shell, 0,
                         "SELECT rule || ': ' || iif(outcome = 'ran',"
-                        "  (SELECT count(*) || iif(count(*) = 1, ' finding', ' findings') FROM "
-                        "findings WHERE rule = ?1),"
-                        "  outcome || iif(outcome = 'skipped', ', ' || reason, '')) FROM rule_runs "
-                        "WHERE rule = ?1",
+                        "  (SELECT count(*) || iif(count(*) = 1, ' finding', ' findings')"
+                        "   FROM findings WHERE rule = ?1),"
+                        "  outcome || iif(outcome = 'skipped', ', ' || reason, ''))"
+                        " FROM rule_runs WHERE rule = ?1",
                         VALUES(as_text((*rule)->id)));
         shell_add_lines(shell, 2,
-                        "SELECT format('%d. %s: %s', id, severity, message) FROM findings WHERE "
-                        "rule = ? LIMIT 5",
+                        "SELECT format('%d. %s: %s', id, severity, message)"
+                        " FROM findings WHERE rule = ? LIMIT 5",
                         VALUES(as_text((*rule)->id)));
     }
     return NULL;
@@ -156,10 +156,11 @@ static bool is_own(const struct shell *shell, const struct stat *now)
 static void tell_unsaved(struct shell *shell, bool has_saved_own)
 {
     CLEANUP(query_close)
-    struct query tables = query_open(shell->db,
-                                     "SELECT name FROM pragma_table_list WHERE name NOT GLOB "
-                                     "'sqlite_*' AND (schema = 'temp' OR NOT ?)",
-                                     VALUES(as_int(has_saved_own)));
+    struct query tables =
+        query_open(shell->db,
+                   "SELECT name FROM pragma_table_list"
+                   " WHERE name NOT GLOB 'sqlite_*' AND (schema = 'temp' OR NOT ?)",
+                   VALUES(as_int(has_saved_own)));
     while (query_next(&tables)) {
         if (!catalog_find(&shell->catalog, query_slice(&tables, 0))) {
             terminal_say("'%s' was not saved: %s", query_text(&tables, 0),

@@ -75,8 +75,8 @@ static void offer_operands(struct completer *completer, enum operand kind)
         offer_tables(completer);
     if (kind == OPERAND_THREAD) {
         offer_rows(completer, "",
-                   "SELECT DISTINCT coalesce(name, thread_label(id)) FROM threads WHERE dump_id "
-                   "IN " SHOWN_DUMPS,
+                   "SELECT DISTINCT coalesce(name, thread_label(id)) FROM threads"
+                   " WHERE dump_id IN " SHOWN_DUMPS,
                    VALUES(as_int(shell->dump_id)));
     }
     if (kind == OPERAND_RULE)

@@ -25,9 +25,9 @@ struct error *run_findings(struct shell *shell, const struct arguments *argument
 
     CLEANUP(query_close)
     struct query rows = query_open(shell->db,
-                                   "SELECT format('%s%d. %s: %s [%s, %s]', iif(depth, '-> ', ''), "
-                                   "id, severity, message, rule, confidence),"
-                                   " min(depth, 6)" CHOSEN_FINDINGS,
+                                   "SELECT format('%s%d. %s: %s [%s, %s]', iif(depth, '-> ', ''),"
+                                   "              id, severity, message, rule, confidence),"
+                                   "       min(depth, 6)" CHOSEN_FINDINGS,
                                    VALUES(rule));
     while (query_next(&rows))
         shell_add_prose(shell, 2 * (size_t)query_int(&rows, 1), "%s", query_text(&rows, 0));
@@ -40,8 +40,8 @@ static void add_lines_around(struct shell *shell, int64_t dump_id, int64_t line)
     CLEANUP(query_close)
     struct query rows = query_open(
         shell->db,
-        "WITH RECURSIVE near (line) AS (SELECT ?2 - ?3 UNION ALL SELECT line + 1 FROM near LIMIT 2 "
-        "* ?3 + 1)"
+        "WITH RECURSIVE near (line) AS ("
+        "    SELECT ?2 - ?3 UNION ALL SELECT line + 1 FROM near LIMIT 2 * ?3 + 1)"
         " SELECT format('%s %6d | %s', iif(line = ?2, '>', ' '), line, text)"
         " FROM (SELECT line, whole_line(?1, line) AS text FROM near) WHERE text NOT NULL",
         VALUES(as_int(dump_id), as_int(line), as_int(CONTEXT_LINES)));
@@ -77,8 +77,8 @@ static void add_stacks(struct shell *shell, int64_t id)
 {
     CLEANUP(query_close)
     struct query threads = query_open(shell->db,
-                                      "SELECT thread_id FROM finding_threads WHERE finding_id = ? "
-                                      "ORDER BY role, thread_id LIMIT ?",
+                                      "SELECT thread_id FROM finding_threads WHERE finding_id = ?"
+                                      " ORDER BY role, thread_id LIMIT ?",
                                       VALUES(as_int(id), as_int(MAX_SHOWN_STACKS)));
     while (query_next(&threads)) {
         buffer_add_char(&shell->out, '\n');
@@ -98,15 +98,15 @@ struct error *run_finding(struct shell *shell, const struct arguments *arguments
                     "SELECT format('%d. %s: %s [%s, %s]', id, severity, message, rule, confidence)"
                     " FROM findings WHERE id = ?",
                     VALUES(as_int(id)));
-    shell_add_lines(
-        shell, 2,
-        "SELECT format('follows from finding %d', caused_by) FROM findings WHERE id = ?1 AND "
-        "caused_by"
-        " UNION ALL SELECT format('leads to finding %d', id) FROM findings WHERE caused_by = ?1"
-        " UNION ALL SELECT format('%s%s: %s', role, iif(count(*) > 1, 's', ''), "
-        "name_list(thread_label(thread_id)))"
-        "  FROM finding_threads WHERE finding_id = ?1 GROUP BY role",
-        VALUES(as_int(id)));
+    shell_add_lines(shell, 2,
+                    "SELECT format('follows from finding %d', caused_by)"
+                    "  FROM findings WHERE id = ?1 AND caused_by"
+                    " UNION ALL SELECT format('leads to finding %d', id)"
+                    "  FROM findings WHERE caused_by = ?1"
+                    " UNION ALL SELECT format('%s%s: %s', role, iif(count(*) > 1, 's', ''),"
+                    "                         name_list(thread_label(thread_id)))"
+                    "  FROM finding_threads WHERE finding_id = ?1 GROUP BY role",
+                    VALUES(as_int(id)));
     if (add_evidence(shell, id))
         add_stacks(shell, id);
     buffer_add_char(&shell->out, '\n');

@@ -4,8 +4,8 @@
 #include "cli/shell/shell.h"
 
 #define USERS_TABLES                                                                               \
-    "SELECT name, sql FROM (SELECT * FROM sqlite_schema UNION ALL SELECT * FROM "                  \
-    "sqlite_temp_schema)"                                                                          \
+    "SELECT name, sql"                                                                             \
+    " FROM (SELECT * FROM sqlite_schema UNION ALL SELECT * FROM sqlite_temp_schema)"               \
     " WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"
 
 enum {

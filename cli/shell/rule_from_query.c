@@ -135,11 +135,12 @@ static void add_thread_lines(struct draft *draft, int64_t thread_id)
         draft->shell->db,
         "WITH RECURSIVE lines (dump_id, line, text) AS ("
         "  SELECT dump_id, input_line, whole_line(dump_id, input_line) FROM threads WHERE id = ?1"
-        "  UNION ALL SELECT dump_id, line + 1, whole_line(dump_id, line + 1) FROM lines WHERE text "
-        "NOT NULL"
-        "  AND line + 1 IS NOT (SELECT min(other.input_line) FROM threads AS own JOIN threads AS "
-        "other USING (dump_id)"
-        "                       WHERE own.id = ?1 AND other.input_line > own.input_line) LIMIT ?2)"
+        "  UNION ALL SELECT dump_id, line + 1, whole_line(dump_id, line + 1) FROM lines"
+        "  WHERE text NOT NULL"
+        "    AND line + 1 IS NOT (SELECT min(other.input_line)"
+        "                         FROM threads AS own JOIN threads AS other USING (dump_id)"
+        "                         WHERE own.id = ?1 AND other.input_line > own.input_line)"
+        "  LIMIT ?2)"
         " SELECT text FROM lines WHERE text NOT NULL",
         VALUES(as_int(thread_id), as_int(MAX_TEST_LINES)));
     while (query_next(&lines) && !slice_equals(slice_trim(query_slice(&lines, 0)), "NULL"))
@@ -181,13 +182,13 @@ static int add_tests(struct draft *draft)
     }
 
     CLEANUP(query_close)
-    struct query others =
-        query_open(draft->shell->db,
-                   "SELECT other.id FROM threads AS own JOIN threads AS other USING (dump_id)"
-                   " WHERE own.id = ?1 AND other.id <> ?1 AND other.listed"
-                   " ORDER BY other.state IS own.state AND other.java_stack_id IS "
-                   "own.java_stack_id, abs(other.id - ?1) LIMIT ?2",
-                   VALUES(as_int(example), as_int(MAX_TRIED_THREADS)));
+    struct query others = query_open(
+        draft->shell->db,
+        "SELECT other.id FROM threads AS own JOIN threads AS other USING (dump_id)"
+        " WHERE own.id = ?1 AND other.id <> ?1 AND other.listed"
+        " ORDER BY other.state IS own.state AND other.java_stack_id IS own.java_stack_id,"
+        "          abs(other.id - ?1) LIMIT ?2",
+        VALUES(as_int(example), as_int(MAX_TRIED_THREADS)));
     while (query_next(&others)) {
         if (try_test(draft, "\n-- test: another thread of that dump\n-- expect-none\n",
                      query_int(&others, 0)))
@@ -202,8 +203,8 @@ static struct error *check_stands_alone(struct shell *shell)
     for (struct slice word; (word = sql_take_token(&rest)).size > 0;) {
         if (!catalog_find(&shell->catalog, word) &&
             db_run(shell->db,
-                   "SELECT 1 FROM pragma_table_list WHERE name = ? COLLATE NOCASE AND name NOT "
-                   "GLOB 'sqlite_*'",
+                   "SELECT 1 FROM pragma_table_list"
+                   " WHERE name = ? COLLATE NOCASE AND name NOT GLOB 'sqlite_*'",
                    VALUES(as_slice(word))))
             return error_new("the query reads '%.*s', which is your own, and other cases lack it",
                              SLICE_ARGS(word));

@@ -30,13 +30,13 @@ struct error *run_stacks(struct shell *shell, const struct arguments *arguments)
         shell->db,
         "SELECT format('%d %s%s%s: %s', count(*), iif(count(*) = 1, 'thread', 'threads'),"
         "              coalesce(', ' || group_concat(DISTINCT activity), ''),"
-        "              CASE WHEN stack_id IS NULL THEN ', with no stack' WHEN min(is_idle) THEN ', "
-        "idle' END,"
+        "              CASE WHEN stack_id IS NULL THEN ', with no stack'"
+        "                   WHEN min(is_idle) THEN ', idle' END,"
         "              name_list(label)), min(id)"
         " FROM (SELECT id, coalesce(java_stack_id, native_stack_id) AS stack_id, activity, is_idle,"
         "              thread_label(id) AS label"
-        "       FROM threads JOIN thread_activity ON thread_id = id WHERE threads.dump_id "
-        "IN " SHOWN_DUMPS "       AND label REGEXP ?2 ORDER BY id LIMIT -1)"
+        "       FROM threads JOIN thread_activity ON thread_id = id"
+        "       WHERE threads.dump_id IN " SHOWN_DUMPS " AND label REGEXP ?2 ORDER BY id LIMIT -1)"
         " GROUP BY stack_id ORDER BY min(is_idle), stack_id IS NULL, count(*) DESC, min(id)",
         VALUES(as_int(shell->dump_id), as_text(threads_pattern(shell, arguments->text))));
     while (query_next(&groups)) {

@@ -14,10 +14,10 @@ enum {
 #define THREADS_WHERE(condition)                                                                   \
     "WITH found AS MATERIALIZED (SELECT id, dump_id, name, dump_id IN " SHOWN_DUMPS " AS is_shown" \
     "  FROM threads WHERE " condition ")"                                                          \
-    " SELECT id, coalesce(name, id) FROM found WHERE is_shown OR (NOT ?1 AND NOT EXISTS (SELECT "  \
-    "1 FROM found WHERE is_shown)"                                                                 \
-    "  AND dump_id = (SELECT dump_id FROM found JOIN dump_series USING (dump_id) ORDER BY "        \
-    "sequence DESC))"
+    " SELECT id, coalesce(name, id) FROM found"                                                    \
+    " WHERE is_shown OR (NOT ?1 AND NOT EXISTS (SELECT 1 FROM found WHERE is_shown)"               \
+    "  AND dump_id = (SELECT dump_id FROM found JOIN dump_series USING (dump_id)"                  \
+    "                 ORDER BY sequence DESC))"
 
 /* Returns whether they all have one name. */
 static bool collect(struct shell *shell, const char *sql, const char *name, id_list *threads)
@@ -114,8 +114,8 @@ struct error *run_threads(struct shell *shell, const struct arguments *arguments
 void thread_add_headline(struct shell *shell, int64_t thread_id)
 {
     shell_add_lines(shell, 0,
-                    "SELECT thread_label(id) || coalesce(' is ' || activity, '') || coalesce(' in "
-                    "' || place, '')"
+                    "SELECT thread_label(id) || coalesce(' is ' || activity, '')"
+                    "       || coalesce(' in ' || place, '')"
                     " FROM threads JOIN thread_activity ON thread_id = id WHERE id = ?",
                     VALUES(as_int(thread_id)));
 }
@@ -125,20 +125,19 @@ static void add_thread(struct shell *shell, int64_t id)
     thread_add_headline(shell, id);
     shell_add_lines(
         shell, 2,
-        "SELECT format('dump %d, %s', dump_id, path) || iif(dump_id IN native_dumps, '', "
-        "coalesce(':' || "
-        "input_line, ''))"
+        "SELECT format('dump %d, %s', dump_id, path)"
+        "  || iif(dump_id IN native_dumps, '', coalesce(':' || input_line, ''))"
         "  || coalesce(', state ' || state, '') || coalesce(', native id ' || native_id, '')"
-        "  || coalesce(', CPU ' || format_duration(cpu_seconds), '') || coalesce(', in ' || "
-        "system_call || '()', '')"
+        "  || coalesce(', CPU ' || format_duration(cpu_seconds), '')"
+        "  || coalesce(', in ' || system_call || '()', '')"
         "  FROM threads JOIN dumps ON dumps.id = dump_id WHERE threads.id = ?1"
-        " UNION ALL SELECT format('waits (%s) for %s', waits.kind, "
-        "coalesce(thread_label(target_thread_id), lock_label(lock_id), 'no object'))"
+        " UNION ALL SELECT format('waits (%s) for %s', waits.kind,"
+        "   coalesce(thread_label(target_thread_id), lock_label(lock_id), 'no object'))"
         "  || coalesce(', which ' || thread_label(owner_thread_id) || ' holds', '')"
         "  FROM waits LEFT JOIN locks ON locks.id = lock_id WHERE thread_id = ?1"
-        " UNION ALL SELECT 'holds ' || lock_label(id) || coalesce(', wanted by ' ||"
-        "   (SELECT name_list(thread_label(thread_id)) FROM waits WHERE lock_id = id AND kind <> "
-        "'notify'), '')"
+        " UNION ALL SELECT 'holds ' || lock_label(id)"
+        "  || coalesce(', wanted by ' || (SELECT name_list(thread_label(thread_id)) FROM waits"
+        "                                 WHERE lock_id = id AND kind <> 'notify'), '')"
         "  FROM locks WHERE owner_thread_id = ?1"
         " UNION ALL SELECT format('%s in finding %d (%s)', role, finding_id, rule)"
         "  FROM finding_threads JOIN findings ON id = finding_id WHERE thread_id = ?1",
@@ -171,8 +170,8 @@ struct error *run_locks(struct shell *shell, const struct arguments *arguments)
         shell,
         "SELECT lock_label(id) AS lock,"
         " coalesce(thread_label(owner_thread_id), owner_name, owner_state)"
-        "  || iif(owner_state = 'exited' AND coalesce(owner_thread_id, owner_name) NOT NULL, ' "
-        "(exited)', '') AS owner,"
+        "  || iif(owner_state = 'exited' AND coalesce(owner_thread_id, owner_name) NOT NULL,"
+        "         ' (exited)', '') AS owner,"
         " (SELECT count(*) FROM waits WHERE lock_id = id) AS waiting,"
         " (SELECT name_list(thread_label(thread_id)) FROM waits WHERE lock_id = id) AS waiters"
         " FROM locks WHERE dump_id IN " SHOWN_DUMPS " AND (?2 OR " IS_OF_NOTE ")"

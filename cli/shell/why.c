@@ -5,10 +5,10 @@
 #define FINDINGS_OF_THREAD                                                                         \
     " FROM threads AS own CROSS JOIN finding_dumps AS seen ON seen.dump_id = own.dump_id"          \
     " CROSS JOIN findings ON findings.id = seen.finding_id"                                        \
-    " CROSS JOIN threads AS named ON named.dump_id = findings.dump_id AND named.identity = "       \
-    "own.identity"                                                                                 \
-    " CROSS JOIN finding_threads AS party ON party.finding_id = findings.id AND thread_id = "      \
-    "named.id"                                                                                     \
+    " CROSS JOIN threads AS named"                                                                 \
+    "   ON named.dump_id = findings.dump_id AND named.identity = own.identity"                     \
+    " CROSS JOIN finding_threads AS party"                                                         \
+    "   ON party.finding_id = findings.id AND thread_id = named.id"                                \
     " WHERE own.id = ?1"
 
 struct chain {
@@ -58,17 +58,18 @@ static void tell_own_faults(struct chain *chain, int64_t thread_id)
 static int64_t follow_lock(struct chain *chain, int64_t thread_id)
 {
     CLEANUP(query_close)
-    struct query edge = query_open(chain->shell->db,
-                                   "SELECT blocker_id, CASE kind WHEN 'join' THEN format('waits "
-                                   "for %s to end', thread_label(blocker_id))"
-                                   "  WHEN 'initialize' THEN format('waits for %s to initialise a "
-                                   "class', thread_label(blocker_id))"
-                                   "  ELSE format('waits for %s, which %s holds', "
-                                   "lock_label(lock_id), thread_label(blocker_id)) END"
-                                   "  || iif(is_timed, ', with a time limit', '')"
-                                   " FROM wait_graph WHERE thread_id = ?1 AND (kind <> 'notify' OR "
-                                   "?1 IN (SELECT thread_id FROM wait_cycles))",
-                                   VALUES(as_int(thread_id)));
+    struct query edge =
+        query_open(chain->shell->db,
+                   "SELECT blocker_id, CASE kind"
+                   "  WHEN 'join' THEN format('waits for %s to end', thread_label(blocker_id))"
+                   "  WHEN 'initialize'"
+                   "    THEN format('waits for %s to initialise a class', thread_label(blocker_id))"
+                   "  ELSE format('waits for %s, which %s holds', lock_label(lock_id),"
+                   "              thread_label(blocker_id))"
+                   " END || iif(is_timed, ', with a time limit', '')"
+                   " FROM wait_graph WHERE thread_id = ?1"
+                   "  AND (kind <> 'notify' OR ?1 IN (SELECT thread_id FROM wait_cycles))",
+                   VALUES(as_int(thread_id)));
     if (!query_next(&edge))
         return 0;
     shell_add_prose(chain->shell, 2, "%s", query_text(&edge, 1));
@@ -105,13 +106,13 @@ static void add_verdict(struct chain *chain, const char *subject)
 {
     shell_add_lines(
         chain->shell, 0,
-        "SELECT CASE WHEN severity = 'note' THEN 'Only a note, which a healthy process can have, "
-        "points at: '"
+        "SELECT CASE WHEN severity = 'note'"
+        "              THEN 'Only a note, which a healthy process can have, points at: '"
         "            WHEN confidence = 'possible' THEN 'Possible root cause: '"
         "            WHEN severity = 'warning' THEN 'Likely root cause: ' ELSE 'Root cause: ' END"
         " || coalesce(?2, (SELECT name_list(thread_label(thread_id)) FROM finding_threads"
-        "                  WHERE finding_id = ?1 AND role = 'culprit'), format('what finding %d "
-        "says', id))"
+        "                  WHERE finding_id = ?1 AND role = 'culprit'),"
+        "             format('what finding %d says', id))"
         " FROM findings WHERE id = ?1",
         VALUES(as_int(chain->cause), as_text(subject)));
 }
@@ -155,11 +156,12 @@ static void conclude(struct chain *chain, int64_t thread_id, bool has_moved)
         "  WHEN 'owned' THEN 'to be notified' ELSE 'which has no known owner' END)"
         " FROM lock_waits WHERE thread_id = ?",
         VALUES(as_int(thread_id)));
-    shell_add_lines(shell, 0,
-                    "SELECT iif(?2, format('The chain ends at %s, and no rule finds fault with "
-                    "it.', thread_label(?1)),"
-                    "           'It waits for no known thread, and no rule finds fault with it.')",
-                    VALUES(as_int(thread_id), as_int(has_moved)));
+    shell_add_lines(
+        shell, 0,
+        "SELECT iif(?2, format('The chain ends at %s, and no rule finds fault with it.',"
+        "                      thread_label(?1)),"
+        "           'It waits for no known thread, and no rule finds fault with it.')",
+        VALUES(as_int(thread_id), as_int(has_moved)));
 }
 
 static void explain(struct shell *shell, int64_t first)
