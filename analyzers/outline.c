@@ -34,8 +34,9 @@ static void split_conditions(struct outline *outline, struct arena *arena, struc
             starts_condition = true;
             continue;
         }
-        is_in_between =
-            depth == 0 && sql_token_is(token, "BETWEEN") ? true : is_in_between && !is_and;
+        if (is_and)
+            is_in_between = false;
+        is_in_between |= depth == 0 && sql_token_is(token, "BETWEEN");
         has_or |= depth == 0 && sql_token_is(token, "OR");
         if (starts_condition)
             VECTOR_ADD(arena, outline->conditions, token);

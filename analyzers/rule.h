@@ -55,8 +55,7 @@ struct rule {
     const char *text; /* the whole file, which is also the query's SQL */
     bool is_built_in;
     bool is_disabled;
-    bool is_standing; /* from the user's own directory, so that one on the command line replaces it
-                       */
+    bool is_standing; /* from the user's own directory; one on the command line replaces it */
     struct rule_budget budget;
 
     const char *id;

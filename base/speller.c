@@ -9,10 +9,15 @@ enum {
     MIN_ABBREVIATION = 3,
 };
 
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 static size_t allowed_slips(struct slice word)
 {
     size_t slips = 1 + word.size / (LETTERS_FOR_A_SLIP + 1);
-    return word.size < 2 ? 0 : slips < MAX_SLIPS ? slips : MAX_SLIPS;
+    return word.size < 2 ? 0 : least(slips, MAX_SLIPS);
 }
 
 /* Distances count in halves, so that an abbreviation can rank between one slip and two. */
@@ -24,11 +29,6 @@ struct speller speller_for(struct slice word)
 static bool is_same_letter(char a, char b)
 {
     return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* Letters added, dropped or changed, and neighbours swapped. */

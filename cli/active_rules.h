@@ -1,5 +1,4 @@
-/* The rules in force: the built-in ones and the user's own, as the options add to them and change
- * them. */
+/* The rules in force: the built-in ones and the user's own, as the options change them. */
 #pragma once
 
 #include "analyzers/rule_set.h"

@@ -112,6 +112,7 @@ static struct error *send_comment(struct post *post)
     };
 
     const struct options *options = post->investigation.options;
+    TRY(target_authorise(&post->target, &options->post));
     TRY(http_load());
     CLEANUP(api_release)
     struct api api = {&post->target, &post->investigation.db,
@@ -150,11 +151,9 @@ enum exit_status command_post(struct options *options)
     const char *marker = arena_format(&post.target.arena, "<!-- triage job %016" PRIx64 " -->",
                                       hash_slice(0, slice_of(post.target.job)));
     post.comment = (struct comment){marker, is_clean, write_comment, &post};
-    if (options->is_dry_run) {
+    if (options->is_dry_run)
         error = show_dry_run(&post, error);
-    } else {
-        error = error ? error : target_authorise(&post.target, &options->post);
-        error = error ? error : send_comment(&post);
-    }
+    else if (!error)
+        error = send_comment(&post);
     return terminal_complain(error) || !is_whole ? STATUS_TROUBLE : STATUS_CLEAN;
 }

@@ -1,8 +1,8 @@
 /* triage query SQL INPUT... */
 #include "cli/commands.h"
 #include "cli/investigation.h"
-#include "cli/output.h"
 #include "cli/table.h"
+#include "cli/terminal.h"
 #include "schema/untrusted.h"
 
 static struct error *run_query(struct db *db, const char *sql, const struct table_style *style,

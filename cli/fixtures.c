@@ -15,10 +15,7 @@ struct reading {
 static void keep_error(void *context, struct error *error)
 {
     struct reading *reading = context;
-    if (reading->error)
-        error_free(error);
-    else
-        reading->error = error;
+    reading->error = error_prefer(reading->error, error);
 }
 
 /* It says nothing of what is outside, not even whether it exists. */
@@ -49,11 +46,9 @@ struct error *fixture_read(struct db *db, const char *rule_path, const char *nam
     CLEANUP(arena_release) struct arena arena = {0};
     const char *prefix = arena_copy(
         &arena, slice_first(slice_of(rule_path), (size_t)(basename(rule_path) - rule_path)));
-    const char *path = arena_format(&arena, "%s%s",
-                                    name[0] == '/' ? ""
-                                    : *prefix      ? prefix
-                                                   : "./",
-                                    name);
+    const char *path = name;
+    if (name[0] != '/')
+        path = arena_format(&arena, "%s%s", *prefix ? prefix : "./", name);
     struct reading reading = {arena_format(&arena, "%s.", prefix)};
     check_file(&reading, path, NULL);
     if (!reading.error)

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* A relative path would lead into the current directory, which may be full of a stranger's files.
- */
+/* A relative path would lead into the current directory, which may hold a stranger's files. */
 static const char *absolute_from(const char *variable)
 {
     const char *path = getenv(variable);

@@ -1,5 +1,7 @@
 #include "cli/reference.h"
 
+#include "analyzers/catalog.h"
+
 static void add_cell(struct buffer *out, const char *text)
 {
     for (; *text; text++) {

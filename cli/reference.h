@@ -1,8 +1,8 @@
 /* Descriptions of the tables, functions and rules, made from their sources. */
 #pragma once
 
-#include "analyzers/catalog.h"
 #include "analyzers/rule_set.h"
+#include "base/buffer.h"
 #include "schema/db.h"
 
 /* docs/reference.md. `db` is a prepared case. */

@@ -1,12 +1,9 @@
 #include "schema/dump.h"
 
-/* Quoting one line means searching its run, and storing a run means one row. */
 enum {
-    TEXT_RUN_SIZE = 16 * 1024
-};
-
-enum {
-    PIECE_BITS = 20
+    /* Quoting one line means searching its run, and storing a run means one row. */
+    TEXT_RUN_SIZE = 16 * 1024,
+    PIECE_BITS = 20,
 };
 
 #define FIRST_FOLDED_LINE ((int64_t)1 << 52)

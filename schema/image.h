@@ -47,8 +47,7 @@ struct image {
     struct location *(*location_at)(void *context, struct dump *dump, uint64_t address);
 
     struct image_thread (*thread_at)(void *context, size_t thread);
-    /* These two are false for a register that was not saved. A part has 64 bits, and 0 is lowest.
-     */
+    /* Each is false for a register that was not saved. A part has 64 bits, and 0 is lowest. */
     bool (*read_register)(void *context, size_t thread, const char *name, uint64_t *value);
     bool (*read_vector)(void *context, size_t thread, unsigned number, unsigned part,
                         uint64_t *value);

@@ -298,7 +298,7 @@ static void write_memory(struct db *db, struct value dump_id, const struct dump 
     }
 }
 
-static void write_input_record(struct db *db, struct value dump_id, const struct dump *dump)
+static void write_damage_and_text(struct db *db, struct value dump_id, const struct dump *dump)
 {
     CLEANUP(batch_flush) struct batch damage_rows = {db, "INSERT INTO damage"};
     VECTOR_FOR_EACH (damage, dump->damage) {
@@ -322,7 +322,7 @@ static void write_input_record(struct db *db, struct value dump_id, const struct
     }
 }
 
-static void write_binary_record(struct db *db, struct value dump_id, const struct dump *dump)
+static void write_binary_records(struct db *db, struct value dump_id, const struct dump *dump)
 {
     if (dump->fingerprint) {
         db_run(db, "INSERT INTO binary_files VALUES (?, ?, ?)",
@@ -426,8 +426,8 @@ struct error *writer_add_dump(struct db *db, struct dump *dump)
     write_settings(db, dump_id, dump);
     write_crash(db, dump_id, &dump->crash);
     write_memory(db, dump_id, dump);
-    write_input_record(db, dump_id, dump);
-    write_binary_record(db, dump_id, dump);
+    write_damage_and_text(db, dump_id, dump);
+    write_binary_records(db, dump_id, dump);
     write_address_space(db, dump_id, dump);
     loop_rows_write(db, dump_id, dump);
     if (dump->bp)

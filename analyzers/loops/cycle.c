@@ -40,7 +40,7 @@ bool cycle_is_local(const struct cycle *cycle, uint64_t address)
     return address - (cycle->stack_high - RED_ZONE) < RED_ZONE + LIKELY_FRAME_SIZE;
 }
 
-bool cycle_is_in_callee(const struct cycle *cycle, uint64_t address)
+static bool is_in_callee(const struct cycle *cycle, uint64_t address)
 {
     uint64_t bottom = cycle->stack_low - RED_ZONE;
     uint64_t top = cycle->stack_high + cycle->machine->code->processor->linkage_size;
@@ -70,8 +70,8 @@ static void watch_store(struct watcher *watcher, const struct operation *operati
     struct cycle *cycle = watcher->cycle;
     uint64_t address = values->a;
     bool is_scratch =
-        (watcher->call_depth > 0 || watcher->is_calling) && cycle_is_in_callee(cycle, address);
-    if (!is_scratch && operation->bits == 64 && cycle_is_in_callee(cycle, values->b))
+        (watcher->call_depth > 0 || watcher->is_calling) && is_in_callee(cycle, address);
+    if (!is_scratch && operation->bits == 64 && is_in_callee(cycle, values->b))
         watcher->may_share_frames = true;
 
     struct access access = overlay_access(&cycle->machine->overlay, address, operation->bits);

@@ -48,5 +48,4 @@ bool cycle_copies(const struct cycle *cycle, const struct origin *value);
 bool cycle_has(const struct cycle *cycle, uint64_t address);
 /* Whether an address is in the frame of the loop's function, or likely to be. */
 bool cycle_is_local(const struct cycle *cycle, uint64_t address);
-bool cycle_is_in_callee(const struct cycle *cycle, uint64_t address);
 bool cycle_is_unchanged_local(const struct cycle *cycle, uint64_t address);

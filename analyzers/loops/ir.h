@@ -22,8 +22,8 @@ struct ir {
     bool is_refused;
     size_t count;
     struct operation operations[MAX_OPERATIONS];
-    uint16_t
-        written_before[FIRST_TEMPORARY]; /* for each register, the count after its last write */
+    /* For each register, the count after its last write. */
+    uint16_t written_before[FIRST_TEMPORARY];
 };
 
 void ir_start(struct ir *ir, uint64_t address, bool is_big_endian);

@@ -1,5 +1,4 @@
-/* All that the prover knows of a processor. Each has a file or folder that lowers its instructions.
- */
+/* All that the prover knows of a processor. Each is lowered in a file or folder of its own. */
 #pragma once
 
 #include "analyzers/loops/ir.h"

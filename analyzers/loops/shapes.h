@@ -1,5 +1,4 @@
-/* The usual ways for a loop to be stuck. A shape is a likely explanation, and no part of a proof.
- */
+/* The usual ways for a loop to be stuck. A shape is a likely explanation, and proves nothing. */
 #pragma once
 
 #include "analyzers/loops/cycle.h"
@@ -15,6 +14,5 @@ struct shape {
 /* It uses the cycle's machine, whose words are gone afterwards. */
 struct shape shape_of(struct cycle *cycle, size_t thread);
 
-/* hoisting.c: a word that was tested just before the loop, and would now keep a thread out of it.
- */
+/* hoisting.c: a word that was tested just before the loop, and would now keep a thread out. */
 bool find_hoisted_load(struct cycle *cycle, size_t thread, struct origin *word);

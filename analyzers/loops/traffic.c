@@ -12,8 +12,8 @@ struct use {
 
 /* The same, over all replays. */
 struct word_traffic {
-    const struct loop
-        *first_changer; /* a thread may be replayed twice, and is no rival to itself */
+    /* A thread may be replayed twice, and is no rival to itself. */
+    const struct loop *first_changer;
     uint64_t changed;
     uint64_t changed_twice;
     uint64_t consumed;           /* read by one that does not change them */

@@ -1,4 +1,5 @@
-/* Which replays touch the same memory. A loop is proved alone, but the process may not leave it so.
+/*
+ * Which replays touch the same memory. A loop is proved alone, but the process may not leave it so.
  */
 #pragma once
 

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/utf8.h"
-#include "cli/escape.h"
 #include "cli/report/report.h"
 #include "cli/report/stories.h"
 

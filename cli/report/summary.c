@@ -1,5 +1,7 @@
-/* The verdict, and what was read and checked. It must never let missing evidence pass for a clean
- * result. */
+/*
+ * The verdict, and what was read and checked. It must never let missing evidence pass for a clean
+ * result.
+ */
 #include <inttypes.h>
 
 #include "cli/report/report.h"

@@ -36,7 +36,7 @@ const struct shell_command shell_commands[] = {
     {0},
 };
 
-const struct shell_command *command_named(struct slice name)
+const struct shell_command *shell_command_named(struct slice name)
 {
     const struct shell_command *found = NULL;
     size_t count = 0;
@@ -51,7 +51,7 @@ const struct shell_command *command_named(struct slice name)
     return count == 1 ? found : NULL;
 }
 
-struct error *command_explain_unknown(struct slice name)
+struct error *shell_command_explain_unknown(struct slice name)
 {
     struct speller speller = speller_for(name);
     for (const struct shell_command *command = shell_commands; command->name; command++)
@@ -71,8 +71,8 @@ static const char *take_word(struct arena *arena, struct slice *text)
     return word;
 }
 
-struct error *command_execute(struct shell *shell, const struct shell_command *command,
-                              struct slice operands)
+struct error *shell_command_execute(struct shell *shell, const struct shell_command *command,
+                                    struct slice operands)
 {
     struct arguments arguments = {.text = arena_copy(&shell->arena, operands)};
     while (operands.size > 0) {

@@ -99,7 +99,7 @@ static void complete_command(struct completer *completer, struct slice line)
         return;
     }
 
-    const struct shell_command *command = command_named(slice_take_word(&rest));
+    const struct shell_command *command = shell_command_named(slice_take_word(&rest));
     if (command && command->kind == OPERAND_PATH)
         slice_split_last(rest, " ", NULL, &rest);
     completer->typed = rest;
@@ -125,8 +125,7 @@ static void offer_columns(struct completer *completer, struct slice statement)
     }
 }
 
-/* Keywords and tables are offered only where they would not get in the way of a column or function.
- */
+/* Keywords and tables are offered only where they are not in the way of a column or function. */
 static void offer_names(struct completer *completer, struct slice before, struct slice statement)
 {
 

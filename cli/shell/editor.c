@@ -1,5 +1,4 @@
-/* The prompt, on GNU readline. It is loaded only here, so that a plain diagnosis does not pay for
- * it. */
+/* The prompt, on GNU readline, which is loaded only here so that other commands start fast. */
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>

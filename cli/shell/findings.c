@@ -83,7 +83,7 @@ static void add_stacks(struct shell *shell, int64_t id)
     while (query_next(&threads)) {
         buffer_add_char(&shell->out, '\n');
         thread_add_headline(shell, query_int(&threads, 0));
-        stacks_add(shell, query_int(&threads, 0), false, SHOWN_FRAMES);
+        thread_add_stacks(shell, query_int(&threads, 0), false, SHOWN_FRAMES);
     }
 }
 

@@ -164,7 +164,7 @@ static bool try_test(struct draft *draft, const char *head, int64_t thread_id)
     return passes;
 }
 
-/* Returns how many it could make. */
+/* Returns how many it could make: two at most. */
 static int add_tests(struct draft *draft)
 {
     int64_t example = 0;
@@ -228,6 +228,9 @@ static struct error *check_runs(struct draft *draft)
 
 struct error *run_rule(struct shell *shell, const struct arguments *arguments)
 {
+    static const char *const test_counts[] = {"no tests yet", "1 test that quotes the evidence",
+                                              "2 tests that quote the evidence"};
+
     if (!shell->last_query)
         return error_new("run a query first; .rule saves the last one that worked");
     CLEANUP(draft_release) struct draft draft = {shell, .thread_column = -1, .name_column = -1};
@@ -249,9 +252,6 @@ struct error *run_rule(struct shell *shell, const struct arguments *arguments)
     int test_count = add_tests(&draft);
     TRY(new_rule_save(draft.name.path, buffer_slice(&draft.text)));
     shell_add_prose(shell, 0, "Wrote %s, with %s. After an edit, .rules runs it again.",
-                    draft.name.path,
-                    test_count == 0   ? "no tests yet"
-                    : test_count == 1 ? "1 test that quotes the evidence"
-                                      : "2 tests that quote the evidence");
+                    draft.name.path, test_counts[test_count]);
     return shell_load_rules(shell, draft.name.path);
 }

@@ -120,7 +120,10 @@ static void run_pending(struct shell *shell, struct script *script, bool is_at_e
         bool is_end = slice_equals(token, ";");
         if (is_end && start)
             run_statement(shell, script, (struct slice){start, (size_t)(token.data - start)});
-        start = is_end ? NULL : start ? start : token.data;
+        if (is_end)
+            start = NULL;
+        else if (!start)
+            start = token.data;
     }
     if (start && is_at_end)
         run_statement(shell, script, slice_trim_end(slice_of(start)));
@@ -134,11 +137,11 @@ static void run_command(struct shell *shell, const struct script *script, struct
     struct slice operands = slice_trim(slice_of(copy));
     slice_drop_suffix(&operands, ";");
     struct slice name = slice_take_word(&operands);
-    const struct shell_command *command = command_named(name);
+    const struct shell_command *command = shell_command_named(name);
 
     allow_interrupts(shell, command && command->kind != OPERAND_PATH);
-    struct error *error =
-        command ? command_execute(shell, command, operands) : command_explain_unknown(name);
+    struct error *error = command ? shell_command_execute(shell, command, operands)
+                                  : shell_command_explain_unknown(name);
     error = error ? error : db_take_error(shell->db);
     if (error && !error->excerpt && script->path) {
         error = error_at(error, (struct written_text){script->path, copy, script->line_count},

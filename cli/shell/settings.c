@@ -1,5 +1,4 @@
-/* The commands that users of sqlite3 type from habit, to change where results go and how they look.
- */
+/* The commands that users of sqlite3 type from habit: where results go, and how they look. */
 #include <stdlib.h>
 
 #include "base/memory.h"

@@ -113,10 +113,11 @@ struct shell_command {
 extern const struct shell_command shell_commands[];
 
 /* By its name, or by a start of it that no other has. */
-const struct shell_command *command_named(struct slice name);
-MUST_CHECK struct error *command_execute(struct shell *shell, const struct shell_command *command,
-                                         struct slice operands);
-MUST_CHECK struct error *command_explain_unknown(struct slice name);
+const struct shell_command *shell_command_named(struct slice name);
+MUST_CHECK struct error *shell_command_execute(struct shell *shell,
+                                               const struct shell_command *command,
+                                               struct slice operands);
+MUST_CHECK struct error *shell_command_explain_unknown(struct slice name);
 
 /* settings.c */
 command_function run_headers, run_mode, run_once, run_quit, run_read, run_timer;
@@ -148,7 +149,7 @@ const char *threads_pattern(struct shell *shell, const char *text);
 void thread_add_headline(struct shell *shell, int64_t thread_id);
 
 /* stacks.c: with repeats folded, and no more than `limit` lines for each of its two stacks. */
-void stacks_add(struct shell *shell, int64_t thread_id, bool wants_both, size_t limit);
+void thread_add_stacks(struct shell *shell, int64_t thread_id, bool wants_both, size_t limit);
 
 /* case.c: runs the rules unless that is done. So a script that starts with .open runs them once. */
 MUST_CHECK struct error *shell_analyse(struct shell *shell);

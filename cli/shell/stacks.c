@@ -6,7 +6,7 @@ enum {
     MERGED_FRAMES = 30
 };
 
-void stacks_add(struct shell *shell, int64_t thread_id, bool wants_both, size_t limit)
+void thread_add_stacks(struct shell *shell, int64_t thread_id, bool wants_both, size_t limit)
 {
     CLEANUP(query_close)
     struct query thread =
@@ -42,7 +42,7 @@ struct error *run_stacks(struct shell *shell, const struct arguments *arguments)
     while (query_next(&groups)) {
         buffer_add(&shell->out, shell->out.size > 0 ? "\n" : "");
         shell_add_prose(shell, 0, "%s", query_text(&groups, 0));
-        stacks_add(shell, query_int(&groups, 1), false, MERGED_FRAMES);
+        thread_add_stacks(shell, query_int(&groups, 1), false, MERGED_FRAMES);
     }
     buffer_add(&shell->out, shell->out.size > 0 ? "" : "No threads.\n");
     return NULL;

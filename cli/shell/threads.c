@@ -9,8 +9,7 @@ enum {
     MAX_FRAMES = 1000
 };
 
-/* Each way of matching is tried in the dumps that are shown, and then in the latest that has one.
- */
+/* Each way of matching is tried in the shown dumps, and then in the latest that has a match. */
 #define THREADS_WHERE(condition)                                                                   \
     "WITH found AS MATERIALIZED (SELECT id, dump_id, name, dump_id IN " SHOWN_DUMPS " AS is_shown" \
     "  FROM threads WHERE " condition ")"                                                          \
@@ -80,9 +79,12 @@ const char *threads_pattern(struct shell *shell, const char *text)
     CLEANUP(buffer_release) struct buffer pattern = {0};
     buffer_add(&pattern, "(?i)");
     for (const char *c = text; *c; c++) {
-        bool is_wildcard = *c == '*' || *c == '%';
-        buffer_add(&pattern, is_wildcard ? ".*" : ispunct((unsigned char)*c) ? "\\" : "");
-        buffer_add_repeated(&pattern, *c, !is_wildcard);
+        if (*c == '*' || *c == '%')
+            buffer_add(&pattern, ".*");
+        else if (ispunct((unsigned char)*c))
+            buffer_add_format(&pattern, "\\%c", *c);
+        else
+            buffer_add_char(&pattern, *c);
     }
 
     struct regex *regex = NULL;
@@ -142,7 +144,7 @@ static void add_thread(struct shell *shell, int64_t id)
         " UNION ALL SELECT format('%s in finding %d (%s)', role, finding_id, rule)"
         "  FROM finding_threads JOIN findings ON id = finding_id WHERE thread_id = ?1",
         VALUES(as_int(id)));
-    stacks_add(shell, id, true, MAX_FRAMES);
+    thread_add_stacks(shell, id, true, MAX_FRAMES);
 }
 
 struct error *run_thread(struct shell *shell, const struct arguments *arguments)

@@ -173,8 +173,7 @@ static void lower_move_bytes(struct decoded *d)
     set_result(d, vector_splat(d->ir, 1 + field(d, 'q'), 64, immediate(d, (int64_t)part)));
 }
 
-/* A byte in each element of `size`. The field v inverts it, and k combines it with what was there.
- */
+/* A byte in each element of `size`. The field v inverts it, and k combines it with the old one. */
 static void lower_shifted_byte(struct decoded *d)
 {
     ir_value element = immediate(d, (int64_t)field(d, 'i') << 8 * field(d, 'h'));

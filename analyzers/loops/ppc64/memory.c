@@ -116,8 +116,7 @@ static void lower_store_with_length(struct decoded *d)
     }
 }
 
-/* The indices for vperm that shift by an address's misalignment: left, or with the field s, right.
- */
+/* The indices for vperm that shift by an address's misalignment: left, or with field s, right. */
 static void lower_shift_indices(struct decoded *d)
 {
     struct ir *ir = d->ir;

@@ -44,8 +44,7 @@ void ppc_compare(struct ir *ir, unsigned condition_field, enum opcode less, unsi
 unsigned ppc_vector_number(const struct decoded *d, char name);
 struct vector ppc_get_vector(struct decoded *d, char name);
 void ppc_set_vector(struct decoded *d, char name, struct vector vector);
-/* The high half of a VSX register, which is a floating-point one. The low half is left undefined.
- */
+/* The high half of a VSX register, which is a floating-point one. The low half is undefined. */
 ir_value ppc_get_scalar(struct ir *ir, unsigned number);
 void ppc_set_scalar(struct ir *ir, unsigned number, ir_value value);
 

@@ -1,5 +1,4 @@
-/* pcmpistri, in the two modes that glibc uses: bytes that are in a set, and bytes that are equal.
- */
+/* pcmpistri, in the two modes that glibc uses: bytes that are in a set, and equal bytes. */
 #include "analyzers/loops/x86_64/x86.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "analyzers/loops/x86_64/x86.h"
 
-bool x86_is_legacy(const struct x86 *x)
+static bool is_legacy(const struct x86 *x)
 {
     return x->info.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
 }
@@ -16,7 +16,7 @@ unsigned x86_part_count(const struct x86 *x, unsigned index)
 
 unsigned x86_first_source(const struct x86 *x)
 {
-    return x86_is_legacy(x) ? 0 : 1;
+    return is_legacy(x) ? 0 : 1;
 }
 
 struct vector x86_read_unaligned(struct x86 *x, unsigned index)
@@ -29,7 +29,7 @@ struct vector x86_read_unaligned(struct x86 *x, unsigned index)
 
 struct vector x86_read_vector(struct x86 *x, unsigned index)
 {
-    if (x86_is_memory(x, index) && x86_is_legacy(x))
+    if (x86_is_memory(x, index) && is_legacy(x))
         ir_require_aligned(x->ir, x->address, 16);
     return x86_read_unaligned(x, index);
 }
@@ -80,7 +80,7 @@ void x86_write_vector(struct x86 *x, struct vector vector)
         vector_store(x->ir, x->address, &vector);
         return;
     }
-    while (!x86_is_legacy(x) && vector.count < MAX_VECTOR_PARTS)
+    while (!is_legacy(x) && vector.count < MAX_VECTOR_PARTS)
         vector.parts[vector.count++] = ir_constant(0);
     vector_set(x->ir, x86_slot_of(x->operands[0]->reg.value), &vector);
 }

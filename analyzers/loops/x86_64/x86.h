@@ -86,7 +86,6 @@ struct outcome x86_current_flags(struct x86 *x);
 ir_value x86_condition(struct x86 *x);
 
 /* vector_operands.c */
-bool x86_is_legacy(const struct x86 *x);
 unsigned x86_part_count(const struct x86 *x, unsigned index);
 /* The first source: SSE's is also its destination, and AVX's comes after that. */
 unsigned x86_first_source(const struct x86 *x);
