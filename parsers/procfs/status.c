@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
-#include "base/utf8.h"
+#include "parsers/procfs/fields.h"
 
 bool proc_status_recognises(struct slice head)
 {
-    slice_take_prefix(&head, UTF8_BYTE_ORDER_MARK);
-    return slice_starts_with(head, "Name:") && slice_contains(head, "\nTgid:") &&
-           slice_contains(head, "\nPPid:");
+    struct proc_fields fields = proc_fields_of(head);
+    return slice_starts_with(fields.rest, "Name:") && proc_fields_have(fields, "Tgid") &&
+           proc_fields_have(fields, "PPid");
 }
 
 static struct integer take_number(struct slice *text)
@@ -70,11 +70,9 @@ static void read_line(struct proc_status *status, struct slice key, struct slice
 struct proc_status proc_status_parse(struct slice text)
 {
     struct proc_status status = {slice_of(""), slice_of("")};
-    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
-    for (struct slice line; slice_split(text, "\n", &line, &text);) {
-        struct slice key = slice_take_until(&line, ":");
-        read_line(&status, key, slice_trim(line));
-    }
+    struct proc_fields fields = proc_fields_of(text);
+    for (struct slice key, value; proc_fields_next(&fields, &key, &value);)
+        read_line(&status, key, value);
     if (!status.inner_process_id.known)
         status.inner_process_id = status.process_id;
     return status;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/utf8.h"
+#include "parsers/procfs/fields.h"
 #include "parsers/procfs/status.h"
 
 enum {
@@ -11,9 +11,9 @@ enum {
 
 bool proc_timers_recognises(struct slice head)
 {
-    slice_take_prefix(&head, UTF8_BYTE_ORDER_MARK);
-    return slice_starts_with(head, "ID:") && slice_contains(head, "\nsignal:") &&
-           slice_contains(head, "\nnotify:");
+    struct proc_fields fields = proc_fields_of(head);
+    return slice_starts_with(fields.rest, "ID:") && proc_fields_have(fields, "signal") &&
+           proc_fields_have(fields, "notify");
 }
 
 static void read_notify(struct proc_timer *timer, struct slice value)
@@ -29,12 +29,8 @@ proc_timers proc_timers_parse(struct arena *arena, struct slice text)
 {
     proc_timers timers = {0};
     struct proc_timer *timer = NULL;
-    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
-
-    /* A last line with no end may be cut inside a number, which would name another thread. */
-    for (struct slice line; slice_split(text, "\n", &line, &text);) {
-        struct slice key = slice_take_until(&line, ":");
-        struct slice value = slice_trim(line);
+    struct proc_fields fields = proc_fields_of(text);
+    for (struct slice key, value; proc_fields_next(&fields, &key, &value);) {
         int64_t id;
         if (slice_equals(key, "ID") && slice_take_decimal(&value, &id)) {
             VECTOR_ADD(arena, timers, (struct proc_timer){id, .notify = slice_of("")});
