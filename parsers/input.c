@@ -168,10 +168,7 @@ void input_read(struct input_reader *reader, const char *path)
 static void keep_first_error(void *context, struct error *error)
 {
     struct error **first = context;
-    if (*first)
-        error_free(error);
-    else
-        *first = error;
+    *first = error_prefer(*first, error);
 }
 
 struct error *input_read_bytes(struct db *db, const char *name, struct slice bytes)

@@ -182,10 +182,8 @@ static struct error *read_path(struct visit *visit, const char *path)
 
     /* It may be evidence of another kind that only has the name. */
     struct error *other = read_file(visit, path);
-    if (other && other->kind == ERROR_UNRECOGNISED) {
-        error_free(error ? other : NULL);
-        return error ? error : other;
-    }
+    if (other && other->kind == ERROR_UNRECOGNISED)
+        return error_prefer(error, other);
     error_free(error);
     pass_over(visit, path, other);
     return NULL;

@@ -51,10 +51,7 @@ static void pass_over(struct unpacking *unpacking, const char *name, struct erro
 /* A reader sees only that the data ends, so the source's own fault is the better message. */
 static struct error *prefer_fault(const struct source *source, struct error *error)
 {
-    if (!source->fault)
-        return error;
-    error_free(error);
-    return source_check(source);
+    return error_prefer(source_check(source), error);
 }
 
 static struct error *add_to_tree(struct unpacking *unpacking, struct file_tree *tree,

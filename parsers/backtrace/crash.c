@@ -4,27 +4,11 @@
 #include <signal.h>
 
 #include "parsers/backtrace/incident.h"
+#include "parsers/signal_kinds.h"
 
 enum {
     PAGE_SIZE_AT_ZERO = 4096
 };
-
-static bool is_fault(int signal)
-{
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
-}
-
-static bool is_fatal(int signal)
-{
-    return is_fault(signal) || signal == SIGABRT || signal == SIGSYS || signal == SIGXCPU ||
-           signal == SIGXFSZ;
-}
-
-static const char *signal_name(struct dump *dump, int signal)
-{
-    const char *name = sigabbrev_np(signal);
-    return name ? arena_format(&dump->arena, "SIG%s", name) : NULL;
-}
 
 static int64_t line_of_frame(const struct shown_thread *thread, size_t depth)
 {
@@ -35,11 +19,11 @@ static int64_t line_of_frame(const struct shown_thread *thread, size_t depth)
 static struct shown_thread *find_crashed_thread(const struct incident *incident)
 {
     struct shown_thread *first = map_get(&incident->by_number, 1);
-    bool is_announced = is_fatal(incident->signal.signal);
+    bool is_announced = signal_is_fatal(incident->signal.signal);
     if (incident->signalled && is_announced && incident->signal.witness != WITNESS_SHELL)
         return incident->signalled;
     VECTOR_FOR_EACH (thread, incident->threads) {
-        if (is_fatal((*thread)->signs.raised_signal))
+        if (signal_is_fatal((*thread)->signs.raised_signal))
             return *thread;
     }
     if (incident->signalled)
@@ -77,7 +61,7 @@ static size_t count_capture_frames(const struct shown_thread *thread)
 static bool has_faulted_in_handler(const struct incident *incident,
                                    const struct signal_signs *signs, int signal)
 {
-    return is_fault(signal) && incident->signal.witness >= WITNESS_DEBUGGER &&
+    return signal_is_fault(signal) && incident->signal.witness >= WITNESS_DEBUGGER &&
            signs->handler_depth.known && (size_t)signs->handler_depth.value < signs->raise_depth;
 }
 
@@ -95,7 +79,7 @@ static const char *origin_of(const struct incident *incident, const struct shown
         (incident->signal_code.known && incident->signal_code.value == SI_USER))
         return NULL;
     if (signal != SIGABRT)
-        return is_fatal(signal) ? "kernel" : NULL;
+        return signal_is_fatal(signal) ? "kernel" : NULL;
 
     /* The frames of abort() may have no names, or have been left out. */
     const struct location *top = stack->frames.items[stack->capture_frames].location;
@@ -110,7 +94,7 @@ static struct integer fault_address_of(const struct incident *incident,
                                        const struct shown_thread *thread, int signal)
 {
     struct integer code = incident->signal_code;
-    if (!is_fault(signal) || (code.known && (code.value <= 0 || code.value == SI_KERNEL)))
+    if (!signal_is_fault(signal) || (code.known && (code.value <= 0 || code.value == SI_KERNEL)))
         return (struct integer){0};
     if (incident->signal.fault_address.known || !thread || signal != SIGSEGV)
         return incident->signal.fault_address;
@@ -156,9 +140,9 @@ static void record_signal(struct incident *incident, struct shown_thread *thread
     struct dump *dump = &incident->dump;
     struct crash *crash = &dump->crash;
     dump->event = "signal";
-    dump->event_detail = signal_name(dump, signal);
+    dump->event_detail = signal_name(&dump->arena, signal);
     dump->event_line = line;
-    if (!is_fatal(signal) && !(signal == SIGTRAP && incident->signal.witness == WITNESS_END))
+    if (!signal_is_fatal(signal) && !(signal == SIGTRAP && incident->signal.witness == WITNESS_END))
         return;
 
     *crash = (struct crash){
@@ -210,8 +194,8 @@ static void record_handled_faults(struct incident *incident)
     struct dump *dump = &incident->dump;
     VECTOR_FOR_EACH (thread, incident->threads) {
         const struct signal_signs *signs = &(*thread)->signs;
-        if (is_fault(signs->handled_signal)) {
-            add_property(dump, "Handled fault", signal_name(dump, signs->handled_signal),
+        if (signal_is_fault(signs->handled_signal)) {
+            add_property(dump, "Handled fault", signal_name(&dump->arena, signs->handled_signal),
                          (*thread)->row->input_line);
         }
     }
@@ -226,7 +210,7 @@ void incident_record_crash(struct incident *incident)
         thread->row->native_stack.capture_frames = count_capture_frames(thread);
 
     int announced = announced_signal(incident, thread);
-    if (!is_fatal(announced) && thread && is_fatal(thread->signs.raised_signal))
+    if (!signal_is_fatal(announced) && thread && signal_is_fatal(thread->signs.raised_signal))
         record_signal(incident, thread, thread->signs.raised_signal,
                       line_of_frame(thread, thread->signs.raise_depth));
     else if (announced)

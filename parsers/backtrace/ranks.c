@@ -44,10 +44,7 @@ bool ranks_take_tag(struct slice *text, struct slice *tag, int64_t *pid)
 static void finish_reader(struct ranks *ranks, struct reader *reader)
 {
     reader_finish(reader);
-    if (ranks->error)
-        error_free(reader->incidents.error);
-    else
-        ranks->error = reader->incidents.error;
+    ranks->error = error_prefer(ranks->error, reader->incidents.error);
     reader->incidents.error = NULL;
 }
 

@@ -237,6 +237,12 @@ struct bp_output {
     struct v5_output *v5;
 };
 
+/* Whether a file is one of those that hold the payloads. */
+static inline bool output_has_data_in(const struct bp_output *output, const struct bp_file *file)
+{
+    return file->role == (output->subfiles.count > 0 ? BP_SUBFILE : BP_TOP);
+}
+
 /* inspect.c. Release the output whatever the outcome. */
 MUST_CHECK struct error *output_inspect(struct bp_output *output, const char *path, bool is_deep);
 MUST_CHECK struct error *output_inspect_in(struct bp_output *output, const struct file_tree *tree,

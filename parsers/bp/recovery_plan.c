@@ -89,7 +89,7 @@ void recovery_plan(struct recovery *recovery)
     struct bp_output *output = recovery->output;
     struct map files = {0};
     VECTOR_FOR_EACH (file, output->files) {
-        if ((*file)->role != (output->subfiles.count > 0 ? BP_SUBFILE : BP_TOP))
+        if (!output_has_data_in(output, *file))
             continue;
         struct kept_file *kept = ARENA_NEW(&output->arena, struct kept_file);
         kept->file = *file;

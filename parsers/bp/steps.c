@@ -140,7 +140,7 @@ void steps_gather(struct bp_output *output)
     uint64_t open_from = UINT64_MAX;
     bool lacks_file = false;
     VECTOR_FOR_EACH (file, output->files) {
-        if ((*file)->role != (output->subfiles.count > 0 ? BP_SUBFILE : BP_TOP))
+        if (!output_has_data_in(output, *file))
             continue;
         uint64_t time = gather_file(output, *file);
         open_from = time < open_from ? time : open_from;

@@ -179,11 +179,6 @@ static struct bp_gap begin_gap(struct walker *walker)
     return gap;
 }
 
-static bool is_all_zero(struct slice bytes)
-{
-    return bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0;
-}
-
 static void end_gap(struct walker *walker, struct bp_gap *gap, uint64_t end)
 {
     struct bp_file *file = walker->file;
@@ -202,7 +197,7 @@ static void end_gap(struct walker *walker, struct bp_gap *gap, uint64_t end)
             "no process group was written here: an old index shows through, and reads as a "
             "length of %" PRIu64,
             cursor_number(&head, 8));
-    } else if (!gap->time.known && end < file->bytes.size && is_all_zero(bytes)) {
+    } else if (!gap->time.known && end < file->bytes.size && slice_is_zeros(bytes)) {
         fault->damage = BP_UNWRITTEN;
         fault->detail = "only zeros are where a process group should be";
     } else if (fault->damage == BP_CUT && end == file->bytes.size) {

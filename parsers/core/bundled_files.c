@@ -1,7 +1,6 @@
 /* The programs, libraries and debug files that came in the same directory or archive as a core. */
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "base/mapping.h"
 #include "base/memory.h"
@@ -38,10 +37,7 @@ struct elf_file *bundled_open(struct process *process, const struct bundled_file
 /* A file from dwz has its build ID in a section only. */
 static bool has_build_id(struct process *process, const struct elf_file *file, const char *wanted)
 {
-    const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
-    const char *id =
-        size > 0 ? elf_build_id_text(&process->arena, (struct slice){bytes, (size_t)size}) : NULL;
+    const char *id = elf_file_find_build_id(&process->arena, file);
     return id && strcmp(id, wanted) == 0;
 }
 
@@ -58,7 +54,7 @@ static bool is_wanted(struct process *process, const struct elf_file *file, stru
         return false;
     if (wanted.build_id)
         return has_build_id(process, file, wanted.build_id);
-    return crc32_z(0, (const Bytef *)file->bytes.data, file->bytes.size) == wanted.checksum;
+    return elf_file_checksum(file) == wanted.checksum;
 }
 
 /* A match is proven, so nearness does not count, and the largest has the most to tell. */
@@ -97,16 +93,11 @@ static struct elf_file *find_shared_debug_file(struct process *process,
                                                const struct elf_file *holder,
                                                const struct bundle *bundle)
 {
-    const Elf_Data *link = elf_rawdata(elf_file_section(holder, ".gnu_debugaltlink"), NULL);
-    if (!link || !link->d_buf)
+    struct shared_debug_link link;
+    if (!elf_file_shared_debug_link(&process->arena, holder, &link))
         return NULL;
-
-    struct cursor fields = {{link->d_buf, link->d_size}};
-    struct slice name = slice_base_name(cursor_string(&fields));
-    struct wanted wanted = {arena_copy(&process->arena, name),
-                            elf_build_id_text(&process->arena, fields.rest),
-                            .section = ".debug_str"};
-    return fields.has_failed || !wanted.build_id ? NULL : find(process, bundle, wanted);
+    const char *name = arena_copy(&process->arena, slice_base_name(slice_of(link.path)));
+    return find(process, bundle, (struct wanted){name, link.build_id, .section = ".debug_str"});
 }
 
 void bundled_find_debug_files(struct process *process, struct module *module,

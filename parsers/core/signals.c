@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "parsers/core/process.h"
+#include "parsers/signal_kinds.h"
 
 enum {
     /* How far below abort() the call that failed may be. */
@@ -15,22 +16,10 @@ enum {
 /* Calls whose failure a rule asks about. */
 static const char *const watched_calls[] = {"timer_create"};
 
-static bool is_fault(int signal)
-{
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
-}
-
 /* SIGQUIT and SIGSTOP only ask for a dump, and SIGTRAP under a debugger is its breakpoint. */
 static bool is_fatal(const struct process *process, int signal)
 {
-    return is_fault(signal) || signal == SIGABRT || signal == SIGSYS || signal == SIGXCPU ||
-           signal == SIGXFSZ || (signal == SIGTRAP && process->writer != WRITER_DEBUGGER);
-}
-
-static const char *signal_name(struct dump *dump, int signal)
-{
-    const char *name = sigabbrev_np(signal);
-    return name ? arena_format(&dump->arena, "SIG%s", name) : NULL;
+    return signal_is_fatal(signal) || (signal == SIGTRAP && process->writer != WRITER_DEBUGGER);
 }
 
 static bool has_just_raised(const struct process_thread *thread)
@@ -83,7 +72,7 @@ static const char *origin_of(const struct process *process, const struct process
 
     /* A handler that raises its signal again gets it on its return to where the first struck. */
     bool is_back_at_cause =
-        is_fault(signal->number) || thread->call.arguments[2] == (uint64_t)signal->number;
+        signal_is_fault(signal->number) || thread->call.arguments[2] == (uint64_t)signal->number;
     bool was_aimed = signal->code == SI_TKILL || process->threads.count == 1;
     if (is_own && was_aimed && !is_asleep && is_back_at_cause)
         return "thread";
@@ -185,7 +174,7 @@ static void record_crash(struct process *process, const struct process_thread *t
     *crash = (struct crash){
         .happened = true,
         .signal = known_integer(signal->number),
-        .signal_name = signal_name(dump, signal->number),
+        .signal_name = signal_name(&dump->arena, signal->number),
         .origin = origin_of(process, thread),
         .signal_code = {signal->has_details, signal->code},
         /* For a timer, that field holds the timer's id. */
@@ -193,14 +182,14 @@ static void record_crash(struct process *process, const struct process_thread *t
                    signal->sender},
     };
     /* SI_KERNEL, as for an address that is not canonical, comes with an address of 0. */
-    if (signal->has_details && is_fault(signal->number) && signal->code > 0 &&
+    if (signal->has_details && signal_is_fault(signal->number) && signal->code > 0 &&
         signal->code != SI_KERNEL)
         crash->fault_address = known_integer((int64_t)signal->address);
     crash->signal_line =
         dump_add_record(dump, known_integer((int64_t)signal->offset), describe(dump, crash), NULL);
 
     if (strcmp(crash->origin, "thread") == 0) {
-        if (!thread->row->fault_address.known && is_fault(signal->number))
+        if (!thread->row->fault_address.known && signal_is_fault(signal->number))
             thread->row->fault_address = find_passed_fault(process, &thread->registers);
         crash->fault_address = thread->row->fault_address;
     }
@@ -225,7 +214,7 @@ void signals_record(struct process *process, struct dump *dump)
     bool was_stopped = process->writer == WRITER_DEBUGGER || process->writer == WRITER_CAPTURE;
     bool is_requested = was_stopped && !is_fatal(process, signal);
     dump->event = is_requested ? "request" : "signal";
-    dump->event_detail = is_requested ? NULL : signal_name(dump, signal);
+    dump->event_detail = is_requested ? NULL : signal_name(&dump->arena, signal);
     if (is_fatal(process, signal))
         record_crash(process, thread, dump);
 }

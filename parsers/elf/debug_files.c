@@ -1,7 +1,6 @@
 /* Finds separate debug files, in the places where gdb looks. Only a proven match is taken. */
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "base/file.h"
 #include "base/library.h"
@@ -22,8 +21,7 @@ static struct elf_file *try_path(struct arena *arena, struct wanted wanted, cons
         return NULL;
 
     bool matches = wanted.build_id ? file->build_id && strcmp(file->build_id, wanted.build_id) == 0
-                                   : crc32_z(0, (const Bytef *)file->bytes.data,
-                                             file->bytes.size) == wanted.checksum;
+                                   : elf_file_checksum(file) == wanted.checksum;
     if (matches)
         return file;
     elf_file_close(file);
@@ -133,16 +131,12 @@ struct elf_file *elf_find_debug_file(struct arena *arena, const struct file_sear
 struct elf_file *elf_find_shared_debug_file(struct arena *arena, const struct file_search *search,
                                             const struct elf_file *file, bool *is_needed)
 {
-    const Elf_Data *link = elf_rawdata(elf_file_section(file, ".gnu_debugaltlink"), NULL);
-    *is_needed = link != NULL;
-    if (!link || !link->d_buf)
+    *is_needed = elf_rawdata(elf_file_section(file, ".gnu_debugaltlink"), NULL) != NULL;
+    struct shared_debug_link link;
+    if (!elf_file_shared_debug_link(arena, file, &link))
         return NULL;
-
-    struct cursor fields = {{link->d_buf, link->d_size}};
-    const char *path = arena_copy(arena, cursor_string(&fields));
-    struct wanted wanted = {elf_build_id_text(arena, fields.rest)};
-    if (fields.has_failed || !wanted.build_id)
-        return NULL;
+    const char *path = link.path;
+    struct wanted wanted = {link.build_id};
 
     CLEANUP(string_free) char *home = file->path ? realpath(file->path, NULL) : NULL;
     if (path[0] != '/' && home)

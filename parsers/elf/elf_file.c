@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <zlib.h>
 
 #include "base/file.h"
 
@@ -21,10 +22,8 @@ static struct elf_file *adopt(struct arena *arena, Elf *elf, const char *path)
     file->build_id = elf_build_id(arena, file->bytes, headers);
 
     /* A file from dwz has sections and no segments. */
-    const void *id;
-    ssize_t id_size = headers->segments.count == 0 ? dwelf_elf_gnu_build_id(elf, &id) : 0;
-    if (id_size > 0)
-        file->build_id = elf_build_id_text(arena, (struct slice){id, (size_t)id_size});
+    if (headers->segments.count == 0)
+        file->build_id = elf_file_find_build_id(arena, file);
     return file;
 }
 
@@ -79,6 +78,30 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
 bool elf_file_has_dwarf(const struct elf_file *file)
 {
     return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
+}
+
+const char *elf_file_find_build_id(struct arena *arena, const struct elf_file *file)
+{
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    return size > 0 ? elf_build_id_text(arena, (struct slice){bytes, (size_t)size}) : NULL;
+}
+
+uint32_t elf_file_checksum(const struct elf_file *file)
+{
+    return (uint32_t)crc32_z(0, (const Bytef *)file->bytes.data, file->bytes.size);
+}
+
+bool elf_file_shared_debug_link(struct arena *arena, const struct elf_file *file,
+                                struct shared_debug_link *link)
+{
+    const Elf_Data *section = elf_rawdata(elf_file_section(file, ".gnu_debugaltlink"), NULL);
+    if (!section || !section->d_buf)
+        return false;
+    struct cursor fields = {{section->d_buf, section->d_size}};
+    link->path = arena_copy(arena, cursor_string(&fields));
+    link->build_id = elf_build_id_text(arena, fields.rest);
+    return !fields.has_failed && link->build_id;
 }
 
 struct slice elf_file_bytes_at(const struct elf_file *file, uint64_t address, bool *is_writable)

@@ -24,6 +24,22 @@ void elf_file_close(struct elf_file *file);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 bool elf_file_has_dwarf(const struct elf_file *file);
 
+/* Unlike `build_id`, it comes from the sections if there are any. NULL if there is none. */
+const char *elf_file_find_build_id(struct arena *arena, const struct elf_file *file);
+
+/* As a debug link gives it. */
+uint32_t elf_file_checksum(const struct elf_file *file);
+
+/* How a file names the one in which dwz has put the DWARF that it shares with others. */
+struct shared_debug_link {
+    const char *path;
+    const char *build_id;
+};
+
+/* False if the file has none that can be read. `file` may be NULL. */
+bool elf_file_shared_debug_link(struct arena *arena, const struct elf_file *file,
+                                struct shared_debug_link *link);
+
 /* The contents from `address` to the end of its segment. Empty if the file has none there. */
 struct slice elf_file_bytes_at(const struct elf_file *file, uint64_t address, bool *is_writable);
 

@@ -1,5 +1,6 @@
 /* Makes a dump of the pieces that belong together, and says how complete it is. */
 #include "parsers/hotspot/piece.h"
+#include "parsers/java.h"
 
 enum {
     /* The default of -XX:MaxJavaStackTraceDepth, at which the JVM stops without a word. */
@@ -28,13 +29,6 @@ static void put_mounted_frames_first(struct piece *piece, struct entry *entry)
         size_t depth = ((size_t)mention->depth.value + count - entry->carrier_frames) % count;
         mention->depth.value = (int64_t)depth;
     }
-}
-
-static enum thread_state state_of_wait(enum wait_kind kind)
-{
-    if (kind == WAIT_ENTER)
-        return THREAD_BLOCKED;
-    return kind == WAIT_PARK ? THREAD_PARKED : THREAD_WAITING;
 }
 
 static enum thread_state state_of_word(const char *word)
@@ -70,7 +64,7 @@ static enum thread_state true_state(const struct entry *entry)
 {
     const struct thread *thread = &entry->thread;
     if (thread->wait.kind != WAIT_NONE)
-        return state_of_wait(thread->wait.kind);
+        return java_state_of_wait(thread->wait.kind);
     if (entry->compile_task || entry->is_idle_compiler)
         return entry->compile_task ? THREAD_RUNNING : THREAD_WAITING;
 
@@ -184,7 +178,7 @@ struct error *piece_deliver(struct piece *piece, const struct text_origin *origi
     targets_resolve(piece, &dump);
     VECTOR_FOR_EACH (thread, dump.threads) {
         if ((*thread)->wait.kind != WAIT_NONE)
-            (*thread)->state = state_of_wait((*thread)->wait.kind);
+            (*thread)->state = java_state_of_wait((*thread)->wait.kind);
     }
     VECTOR_FOR_EACH (entry, piece->entries)
         (*entry)->thread.state = true_state(*entry);

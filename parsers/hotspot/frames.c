@@ -1,5 +1,6 @@
 /* Java frames. Most recur, so each distinct text is taken apart only once. */
 #include "base/hash.h"
+#include "parsers/decimal.h"
 #include "parsers/hotspot/piece.h"
 
 struct frame_text {
@@ -58,10 +59,7 @@ static const char *plain_function(struct arena *arena, struct slice name)
 
 static struct integer number_after(struct slice text, const char *label)
 {
-    int64_t value;
-    if (slice_split(text, label, NULL, &text) && slice_take_decimal(&text, &value))
-        return known_integer(value);
-    return (struct integer){0};
+    return slice_split(text, label, NULL, &text) ? decimal_of(text) : (struct integer){0};
 }
 
 /* "java.base@17/Thread.java:833" */

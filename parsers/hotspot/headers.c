@@ -1,4 +1,5 @@
 /* A thread's first line, in each dialect. */
+#include "parsers/decimal.h"
 #include "parsers/hotspot/piece.h"
 
 enum optional_field {
@@ -20,17 +21,11 @@ bool is_java_state(struct slice word)
     return false;
 }
 
-static struct integer decimal(struct slice text)
-{
-    int64_t value;
-    return slice_take_decimal(&text, &value) ? known_integer(value) : (struct integer){0};
-}
-
 /* The JVM prints 0 for an id or address that it does not have. */
 static struct integer nonzero_number(struct slice text)
 {
     uint64_t value;
-    struct integer number = decimal(text);
+    struct integer number = decimal_of(text);
     if (slice_starts_with(text, "0x") && slice_take_hex(&text, &value))
         number = known_integer((int64_t)value);
     return number.value ? number : (struct integer){0};
@@ -70,9 +65,9 @@ static void read_thread_id(struct slice text, struct header *header)
     if (slice_starts_with(text, "0x")) {
         header->dialect = DIALECT_JSTACK;
         header->address = nonzero_number(text);
-    } else if (decimal(text).known) {
+    } else if (decimal_of(text).known) {
         header->dialect = DIALECT_MXBEAN;
-        header->java_id = decimal(text);
+        header->java_id = decimal_of(text);
     }
 }
 
@@ -83,9 +78,9 @@ static bool read_field(struct slice word, struct header *header)
         header->is_daemon = known_integer(true);
     } else if (slice_take_prefix(&word, "#") || slice_take_prefix(&word, "Id=") ||
                slice_take_prefix(&word, "id=")) {
-        header->java_id = decimal(word);
+        header->java_id = decimal_of(word);
     } else if (slice_take_prefix(&word, "prio=")) {
-        header->priority = decimal(word);
+        header->priority = decimal_of(word);
     } else if (slice_take_prefix(&word, "os_prio=")) {
         header->optional_fields |= FIELD_OS_PRIORITY;
     } else if (slice_take_prefix(&word, "cpu=")) {
@@ -125,7 +120,7 @@ static bool read_fields(struct slice text, struct header *header)
 {
     if (slice_take_prefix(&text, "- Thread t@")) {
         header->dialect = DIALECT_VISUALVM;
-        header->java_id = decimal(text);
+        header->java_id = decimal_of(text);
         return header->java_id.known;
     }
 
@@ -168,7 +163,7 @@ static bool parse_quoted(struct slice text, struct header *header)
 static bool parse_to_file(struct slice text, struct header *header)
 {
     *header = (struct header){.dialect = DIALECT_TO_FILE};
-    header->java_id = decimal(slice_take_word(&text));
+    header->java_id = decimal_of(slice_take_word(&text));
     if (!header->java_id.known || !slice_take_prefix(&text, "\"") ||
         !slice_split_last(text, "\"", &header->name, &text))
         return false;
@@ -186,7 +181,7 @@ static bool parse_forced(struct slice text, struct header *header)
 {
     *header = (struct header){.dialect = DIALECT_FORCED};
     slice_take_prefix(&text, "t@");
-    header->native_id = decimal(slice_take_word(&text));
+    header->native_id = decimal_of(slice_take_word(&text));
     return header->native_id.known && slice_take_prefix(&text, "(state = ") &&
            slice_split(text, ")", &header->vm_state, NULL);
 }

@@ -1,5 +1,6 @@
 /* The lines above the first thread: when the dump was taken, and of what JVM. */
 #include "parsers/hotspot/piece.h"
+#include "parsers/java.h"
 
 static const char banner[] = "Full thread dump ";
 static const char debugger_banner[] = "Attaching to process ID ";
@@ -29,24 +30,15 @@ bool heading_read_banner(struct piece *piece, struct slice text)
     return true;
 }
 
-static bool take_time_part(struct slice *text, const char *before, int limit, int *part)
-{
-    int64_t value;
-    if (!slice_take_prefix(text, before) || !slice_take_decimal(text, &value) || value > limit)
-        return false;
-    *part = (int)value;
-    return true;
-}
-
 /* "2022-01-18 17:46:18" in local time, or "2022-01-18T16:46:18.123456Z". */
 bool heading_read_time(struct heading *heading, struct slice text)
 {
     struct tm when = {0};
-    if (!take_time_part(&text, "", 9999, &when.tm_year) ||
-        !take_time_part(&text, "-", 12, &when.tm_mon) ||
-        !take_time_part(&text, "-", 31, &when.tm_mday) ||
-        !take_time_part(&text, slice_starts_with(text, "T") ? "T" : " ", 23, &when.tm_hour) ||
-        !take_time_part(&text, ":", 59, &when.tm_min) || !slice_take_prefix(&text, ":"))
+    if (!java_take_time_part(&text, "", 9999, &when.tm_year) ||
+        !java_take_time_part(&text, "-", 12, &when.tm_mon) ||
+        !java_take_time_part(&text, "-", 31, &when.tm_mday) ||
+        !java_take_time_part(&text, slice_starts_with(text, "T") ? "T" : " ", 23, &when.tm_hour) ||
+        !java_take_time_part(&text, ":", 59, &when.tm_min) || !slice_take_prefix(&text, ":"))
         return false;
 
     double seconds;

@@ -4,10 +4,9 @@
  */
 #include "base/hash.h"
 #include "parsers/hotspot/piece.h"
+#include "parsers/java.h"
 
 enum {
-    /* Ids below this are those of a container, where each run gets the same ones. */
-    FIRST_DISTINCTIVE_ID = 300,
     /* The stack pointer moves, but seldom out of its megabyte. */
     STACK_REGION_BITS = 20,
 };

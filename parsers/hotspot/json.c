@@ -12,6 +12,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
+#include "parsers/decimal.h"
 #include "parsers/hotspot/hotspot.h"
 #include "parsers/hotspot/piece.h"
 
@@ -50,17 +51,11 @@ static bool key_is(const struct json_reader *reader, const char *key)
     return strcmp(reader->key, key) == 0;
 }
 
-static struct integer integer_of(struct slice text)
-{
-    int64_t value;
-    return slice_take_decimal(&text, &value) ? known_integer(value) : (struct integer){0};
-}
-
 static void read_heading_value(struct json_reader *reader, struct slice value)
 {
     struct heading *heading = &reader->piece.heading;
     if (key_is(reader, "processId"))
-        heading->pid = integer_of(value);
+        heading->pid = decimal_of(value);
     else if (key_is(reader, "time"))
         heading_read_time(heading, value);
     else if (key_is(reader, "runtimeVersion"))
@@ -86,9 +81,9 @@ static void read_lock_value(struct json_reader *reader, struct slice value)
     else if (key_is(reader, "object"))
         add_mention(reader, RELATION_PARKS, value);
     else if (key_is(reader, "owner") && entry->mentions.count > 0)
-        VECTOR_LAST(entry->mentions)->owner_id = integer_of(value);
+        VECTOR_LAST(entry->mentions)->owner_id = decimal_of(value);
     else if (key_is(reader, "depth"))
-        reader->monitor_depth = integer_of(value);
+        reader->monitor_depth = decimal_of(value);
     else if (key_is(reader, "locks"))
         add_mention(reader, RELATION_HOLDS, value);
 }
@@ -100,7 +95,7 @@ static void read_thread_value(struct json_reader *reader, struct slice value)
     if (key_is(reader, "stack")) {
         frame_add(piece, piece->current, value, reader->line);
     } else if (key_is(reader, "tid")) {
-        thread->java_id = integer_of(value);
+        thread->java_id = decimal_of(value);
         thread->input_line = reader->line;
     } else if (key_is(reader, "name")) {
         thread->name = value.size ? arena_copy(&reader->arena, value) : NULL;

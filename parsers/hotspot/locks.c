@@ -4,6 +4,7 @@
  */
 #include "base/hash.h"
 #include "parsers/hotspot/piece.h"
+#include "parsers/java.h"
 
 struct resolver {
     struct piece *piece;
@@ -139,19 +140,13 @@ static void resolve_wait(struct resolver *resolver, struct entry *entry)
 
 static void claim(struct resolver *resolver, struct lock *lock, struct thread *owner, int64_t line)
 {
-    struct dump *dump = resolver->dump;
     if (!lock->owner) {
         lock->owner = owner;
         lock->owner_state = OWNER_OWNED;
         lock->owner_name = owner->name;
         lock->input_line = line;
     } else if (lock->owner != owner && !lock->disputed) {
-        lock->disputed = true;
-        dump_add_caveat(dump, "owner-conflict",
-                        arena_format(&dump->arena, "the owner of %s differs from that on line %lld",
-                                     lock->name ? lock->name : "a lock",
-                                     (long long)lock->input_line),
-                        line);
+        java_dispute_owner(resolver->dump, lock, line);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Lines that tie a thread to a lock. locks.c works out what they amount to. */
 #include "parsers/hotspot/piece.h"
+#include "parsers/java.h"
 
 /* Where one phrase starts another, the longer comes first. */
 static const struct {
@@ -35,16 +36,6 @@ static bool take_phrase(struct slice *text, enum relation *relation)
     return false;
 }
 
-const char *copy_class_name(struct arena *arena, struct slice name)
-{
-    char *copy = arena_copy(arena, name);
-    for (char *c = copy; *c; c++) {
-        if (*c == '/')
-            *c = '.';
-    }
-    return copy;
-}
-
 /* `"name" Id=12` or `"name" t@12`. Some tools leave out the quotes. */
 void mention_parse_owner(struct arena *arena, struct slice text, struct mention *mention)
 {
@@ -65,7 +56,7 @@ static void read_class(struct arena *arena, struct slice text, struct mention *m
 {
     struct slice name;
     if (slice_take_prefix(&text, "(a ") && slice_split(text, ")", &name, NULL))
-        mention->class_name = copy_class_name(arena, name);
+        mention->class_name = java_copy_name(arena, name);
 }
 
 /* "java.lang.Object@1b6d3586" */
@@ -76,7 +67,7 @@ static bool read_identity(struct arena *arena, struct slice word, struct mention
     if (!slice_split_last(word, "@", &name, &digits) || !slice_take_hex(&digits, &hash) ||
         digits.size > 0)
         return false;
-    mention->class_name = copy_class_name(arena, name);
+    mention->class_name = java_copy_name(arena, name);
     mention->address = known_integer((int64_t)hash);
     return true;
 }
@@ -122,7 +113,7 @@ bool mention_parse(struct arena *arena, struct slice text, struct mention *menti
         mention->relation = RELATION_OWNS;
     if (mention->relation != RELATION_AWAITS_CLASS)
         return mention_parse_object(arena, text, mention);
-    mention->class_name = copy_class_name(arena, slice_take_word(&text));
+    mention->class_name = java_copy_name(arena, slice_take_word(&text));
     return true;
 }
 

@@ -151,7 +151,6 @@ bool mention_parse_object(struct arena *arena, struct slice text, struct mention
 void mention_parse_owner(struct arena *arena, struct slice text, struct mention *mention);
 bool mention_starts_stack(struct slice text);
 bool mention_is_wait(const struct mention *mention);
-const char *copy_class_name(struct arena *arena, struct slice name);
 
 /* report.c */
 bool report_starts(struct slice text);

@@ -11,6 +11,7 @@
  *             at Shop.sell(Shop.java:8)
  */
 #include "parsers/hotspot/piece.h"
+#include "parsers/java.h"
 
 bool report_starts(struct slice text)
 {
@@ -28,7 +29,7 @@ static void read_object(struct piece *piece, struct slice text, struct mention *
     struct slice name;
     slice_take_prefix(&text, "(");
     if (slice_take_prefix(&text, "a ") && slice_split(text, ")", &name, NULL))
-        wanted->class_name = copy_class_name(piece->arena, name);
+        wanted->class_name = java_copy_name(piece->arena, name);
 }
 
 static bool read_step(struct piece *piece, struct slice text, int64_t line)

@@ -1,18 +1,15 @@
 /* Why the JVM died: a signal, a check of its own that failed, or a lack of memory. */
 #include "base/hash.h"
+#include "parsers/decimal.h"
 #include "parsers/hs_err/report.h"
-
-enum {
-    FIRST_DISTINCTIVE_PID = 300
-};
+#include "parsers/java.h"
 
 struct integer leading_number(struct slice text)
 {
     uint64_t bits;
-    int64_t value;
     if (slice_starts_with(text, "0x") && slice_take_hex(&text, &bits))
         return known_integer((int64_t)bits);
-    return slice_take_decimal(&text, &value) ? known_integer(value) : (struct integer){0};
+    return decimal_of(text);
 }
 
 struct integer labelled_number(struct slice text, const char *label)
@@ -67,7 +64,7 @@ static void read_error_line(struct report *report, struct slice text)
     report->has_error_line = true;
     dump->pid = labelled_number(text, ", pid=");
     /* The line is the same on standard output as in the file. Containers repeat their low pids. */
-    if (is_signal_line(text) || dump->pid.value >= FIRST_DISTINCTIVE_PID)
+    if (is_signal_line(text) || dump->pid.value >= FIRST_DISTINCTIVE_ID)
         dump->process_key = hash_slice(0, text);
     stacks_current_thread(report);
 

@@ -1,4 +1,6 @@
 /* The small pieces that javacore lines are made of. */
+#include "parsers/decimal.h"
+#include "parsers/java.h"
 #include "parsers/javacore/parser.h"
 
 const char *parser_copy(struct parser *parser, struct slice text)
@@ -8,12 +10,7 @@ const char *parser_copy(struct parser *parser, struct slice text)
 
 const char *parser_copy_dotted(struct parser *parser, struct slice java_name)
 {
-    char *copy = arena_copy(&parser->dump.arena, java_name);
-    for (char *c = copy; *c; c++) {
-        if (*c == '/')
-            *c = '.';
-    }
-    return copy;
+    return java_copy_name(&parser->dump.arena, java_name);
 }
 
 void parser_add_property(struct parser *parser, const char *name, struct slice value)
@@ -59,9 +56,7 @@ struct integer integer_from_hex(struct slice text)
 
 struct integer integer_from_decimal(struct slice text)
 {
-    int64_t value;
-    text = slice_trim(text);
-    return slice_take_decimal(&text, &value) ? known_integer(value) : (struct integer){0};
+    return decimal_of(slice_trim(text));
 }
 
 /* The word after a label, up to a comma, a bracket or a blank. Empty if the label is absent. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "parsers/java.h"
 #include "parsers/javacore/parser.h"
 
 struct resolver {
@@ -144,15 +145,6 @@ static void mark_wanted_locks(struct resolver *resolver)
     }
 }
 
-static void dispute(struct dump *dump, struct lock *lock, int64_t line)
-{
-    lock->disputed = true;
-    dump_add_caveat(dump, "owner-conflict",
-                    arena_format(&dump->arena, "the owner of %s differs from that on line %lld",
-                                 lock->name, (long long)lock->input_line),
-                    line);
-}
-
 static void apply_owner_claim(struct resolver *resolver, const struct owner_claim *claim)
 {
     struct lock *lock = claim->lock;
@@ -171,7 +163,7 @@ static void apply_owner_claim(struct resolver *resolver, const struct owner_clai
         if (agrees || lock->owner_state == OWNER_EXITED)
             return;
         if (is_wanted && !lock->disputed)
-            dispute(&resolver->parser->dump, lock, claim->owner.input_line);
+            java_dispute_owner(&resolver->parser->dump, lock, claim->owner.input_line);
     }
     lock->owner = owner;
     lock->owner_state = state;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "parsers/java.h"
 #include "parsers/javacore/parser.h"
 
 static enum thread_state state_of_word(const char *word)
@@ -24,21 +25,6 @@ static enum thread_state state_of_word(const char *word)
             return states[i].state;
     }
     return THREAD_STATE_UNKNOWN;
-}
-
-static enum thread_state state_of_wait(enum wait_kind kind)
-{
-    switch (kind) {
-    case WAIT_ENTER:
-        return THREAD_BLOCKED;
-    case WAIT_PARK:
-        return THREAD_PARKED;
-    case WAIT_NOTIFY:
-    case WAIT_JOIN:
-        return THREAD_WAITING;
-    default:
-        return THREAD_STATE_UNKNOWN;
-    }
 }
 
 /* A thread that the dump has halted waits here until the dump is over. */
@@ -63,7 +49,7 @@ static enum thread_state true_state(const struct thread *thread)
         if (!thread->vm_state)
             return has_java_frames ? THREAD_RUNNING : THREAD_WAITING;
     } else if (thread->wait.kind != WAIT_NONE && in_vm != THREAD_RUNNING) {
-        return state_of_wait(thread->wait.kind);
+        return java_state_of_wait(thread->wait.kind);
     }
 
     if (in_java == THREAD_STATE_UNKNOWN)

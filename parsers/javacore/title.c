@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/hash.h"
+#include "parsers/java.h"
 #include "parsers/javacore/parser.h"
 
 static bool read_charset(struct parser *parser, struct slice text)
@@ -51,15 +52,6 @@ static bool read_event(struct parser *parser, struct slice text)
     return dump->event != NULL;
 }
 
-static bool take_time_part(struct slice *text, const char *before, int limit, int *part)
-{
-    int64_t value;
-    if (!slice_take_prefix(text, before) || !slice_take_decimal(text, &value) || value > limit)
-        return false;
-    *part = (int)value;
-    return true;
-}
-
 /* "Date: 2019/11/05 at 23:34:42:109"; older VMs have no milliseconds. */
 static bool read_time(struct parser *parser, struct slice text, const char **iso_text,
                       struct real *seconds)
@@ -69,15 +61,15 @@ static bool read_time(struct parser *parser, struct slice text, const char **iso
     text = slice_trim(text);
 
     struct tm when = {0};
-    if (!take_time_part(&text, "", 9999, &when.tm_year) ||
-        !take_time_part(&text, "/", 12, &when.tm_mon) ||
-        !take_time_part(&text, "/", 31, &when.tm_mday) ||
-        !take_time_part(&text, " at ", 23, &when.tm_hour) ||
-        !take_time_part(&text, ":", 59, &when.tm_min) ||
-        !take_time_part(&text, ":", 60, &when.tm_sec))
+    if (!java_take_time_part(&text, "", 9999, &when.tm_year) ||
+        !java_take_time_part(&text, "/", 12, &when.tm_mon) ||
+        !java_take_time_part(&text, "/", 31, &when.tm_mday) ||
+        !java_take_time_part(&text, " at ", 23, &when.tm_hour) ||
+        !java_take_time_part(&text, ":", 59, &when.tm_min) ||
+        !java_take_time_part(&text, ":", 60, &when.tm_sec))
         return false;
     int milliseconds = 0;
-    take_time_part(&text, ":", 999, &milliseconds);
+    java_take_time_part(&text, ":", 999, &milliseconds);
 
     when.tm_year -= 1900;
     when.tm_mon -= 1;

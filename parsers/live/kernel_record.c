@@ -2,20 +2,13 @@
 #include <inttypes.h>
 
 #include "parsers/core/process.h"
+#include "parsers/decimal.h"
 #include "parsers/live/snapshot.h"
 #include "parsers/procfs/timers.h"
 
 enum {
     LIMIT_NAME_WIDTH = 26
 };
-
-static struct integer take_limit(struct slice *text)
-{
-    struct slice word = slice_take_word(text);
-    struct integer limit = {0};
-    limit.known = slice_take_decimal(&word, &limit.value);
-    return limit;
-}
 
 static void record_limits(struct slice text, struct dump *dump)
 {
@@ -42,8 +35,8 @@ static void record_limits(struct slice text, struct dump *dump)
             const char *quote =
                 arena_format(&dump->arena, "%s: %.*s", names[i].heading, SLICE_ARGS(soft));
             struct limit limit = {names[i].name, .input_line = proc_add_record(dump, NULL, quote)};
-            limit.soft = take_limit(&values);
-            limit.hard = take_limit(&values);
+            limit.soft = decimal_of(slice_take_word(&values));
+            limit.hard = decimal_of(slice_take_word(&values));
             VECTOR_ADD(&dump->arena, dump->limits, limit);
         }
     }

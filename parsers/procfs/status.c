@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "parsers/decimal.h"
 #include "parsers/procfs/fields.h"
 
 bool proc_status_recognises(struct slice head)
@@ -11,20 +12,13 @@ bool proc_status_recognises(struct slice head)
            proc_fields_have(fields, "PPid");
 }
 
-static struct integer take_number(struct slice *text)
-{
-    struct integer number = {0};
-    number.known = slice_take_decimal(text, &number.value);
-    return number;
-}
-
 /* An id is given for each PID namespace, from ours inwards. */
 static struct integer innermost_id(struct slice ids)
 {
     struct slice last = ids;
     while (ids.size > 0)
         last = slice_take_word(&ids);
-    return take_number(&last);
+    return decimal_take(&last);
 }
 
 static void read_line(struct proc_status *status, struct slice key, struct slice value)
@@ -44,7 +38,7 @@ static void read_line(struct proc_status *status, struct slice key, struct slice
     };
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         if (slice_equals(key, numbers[i].key))
-            *numbers[i].field = take_number(&value);
+            *numbers[i].field = decimal_take(&value);
     }
 
     if (slice_equals(key, "Name")) {
@@ -61,9 +55,9 @@ static void read_line(struct proc_status *status, struct slice key, struct slice
         slice_take_hex(&value, &status->ignored_signals);
     } else if (slice_equals(key, "SigQ")) {
         /* "Unlimited" is a number too large to be read, and so stays unknown. */
-        status->queued_signals = take_number(&value);
+        status->queued_signals = decimal_take(&value);
         if (slice_take_prefix(&value, "/"))
-            status->signal_quota = take_number(&value);
+            status->signal_quota = decimal_take(&value);
     }
 }
 

@@ -64,10 +64,7 @@ static void close_stream(struct streams *streams, struct stream *stream)
             continue;
         struct error *error =
             streams->formats[format]->end(stream->parsers[format], &stream->last_line);
-        if (streams->error)
-            error_free(error);
-        else
-            streams->error = error;
+        streams->error = error_prefer(streams->error, error);
     }
     *stream = (struct stream){0};
 }
