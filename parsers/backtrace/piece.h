@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "parsers/backtrace/crash_line.h"
+#include "parsers/backtrace/last_words.h"
+#include "parsers/backtrace/signal_line.h"
 #include "parsers/backtrace/thread_line.h"
 #include "schema/dump.h"
 

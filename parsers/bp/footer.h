@@ -23,5 +23,5 @@ struct footer {
 
 struct footer footer_read(struct slice file);
 
-/* Finds the dialect from the process groups, or failing that from a footer. */
+/* dialect.c: finds the dialect from the process groups, or failing that from a footer. */
 bool dialect_find(struct bp_output *output);

@@ -64,20 +64,6 @@ static void front_end_release(struct front_end *front)
     backlog_release(&front->unfolded);
 }
 
-void text_add_format_names(struct buffer *out)
-{
-    for (const struct text_format *const *format = text_formats; *format; format++)
-        buffer_add_format(out, "%s%s", format == text_formats ? "" : ", ", (*format)->name);
-}
-
-bool text_has_format(const char *name)
-{
-    const struct text_format *const *format = text_formats;
-    while (*format && strcmp((*format)->name, name) != 0)
-        format++;
-    return *format;
-}
-
 PRINTF_LIKE(2, 3) static void explain(const struct front_end *front, const char *format, ...)
 {
     if (!front->options->explain)
