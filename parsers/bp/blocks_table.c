@@ -207,7 +207,10 @@ static void give_extreme(sqlite3_context *context, const struct bp_output *outpu
     struct slice scalar = block->summary.value;
     if (type->class == BP_TEXT && scalar.data)
         sqlite3_result_text64(context, scalar.data, scalar.size, SQLITE_TRANSIENT, SQLITE_UTF8);
-    bytes = scalar.size > 0 ? scalar.data : block->size > 0 ? bytes : NULL;
+    if (scalar.size > 0)
+        bytes = scalar.data;
+    else if (block->size == 0)
+        return;
     if (!bytes || !bp_type_is_ordered(type))
         return;
 

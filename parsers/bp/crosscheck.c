@@ -195,7 +195,9 @@ static void sum_block(void *context, const struct label *label, const struct set
     struct bp_variable *variable = variable_of(checker, label, set);
     struct place place = place_of(checker, set);
     struct bp_part *part = place.part;
-    uint32_t time = set->time ? (uint32_t)number_in(checker, set->time, 4) : part ? part->time : 0;
+    uint32_t time = part ? part->time : 0;
+    if (set->time)
+        time = (uint32_t)number_in(checker, set->time, 4);
     struct listing *listing = listing_for(checker, time);
     if (is_placeless(&checker->output->dialect, set->type)) {
         listing->text_digest += block_hash(variable->key, 0, set->type, &set->summary);

@@ -102,7 +102,10 @@ bool dialect_find(struct bp_output *output)
                      : (struct bp_dialect){footer.version == 1 ? 2 : 4, footer.is_big_endian,
                                            is_adios2(footer.signature)};
     output->signature = footer.signature;
-    output->version = dialect->id_size == 2 ? 1 : footer.is_valid && footer.version == 2 ? 2 : 3;
+    if (dialect->id_size == 2)
+        output->version = 1;
+    else
+        output->version = footer.is_valid && footer.version == 2 ? 2 : 3;
     dialect->has_exact_lengths =
         dialect->is_adios2 ||
         (output->version == 3 && footer.signature.size > 0 &&

@@ -368,8 +368,10 @@ bool group_read(struct group *group, struct arena *arena, const struct bp_dialec
 
 uint64_t group_proper_length(const struct group *group, const struct bp_dialect *dialect)
 {
-    uint64_t uncounted = dialect->has_tags ? TAG_SIZE : dialect->is_adios2 ? 8 : 0;
-    return group->end - group->offset - uncounted;
+    uint64_t size = group->end - group->offset;
+    if (dialect->has_tags)
+        return size - TAG_SIZE;
+    return dialect->is_adios2 ? size - 8 : size;
 }
 
 bool group_has_right_length(const struct group *group, const struct bp_dialect *dialect,

@@ -52,8 +52,7 @@ static inline bool index_is_whole(const struct index *index)
 
 /*
  * index_writer.c: counts what the group that was last read needs in an index, or with a `sign` of
- * -1 takes that back. A recovery then knows where each part of its index goes before it has made
- * it.
+ * -1 takes that back. So a recovery knows beforehand where each part of its index goes.
  */
 void index_tally(struct bp_output *output, int sign);
 

@@ -33,8 +33,7 @@ static int find_version(const struct bp_output *output, bool has_formats)
         if (*file != output->top && header_version((*file)->bytes) == 4)
             return 4;
     }
-    int version = header_version(output->top->bytes);
-    return has_formats ? 5 : version ? version : 4;
+    return has_formats || header_version(output->top->bytes) == 5 ? 5 : 4;
 }
 
 static struct error *read_directory(struct bp_output *output)

@@ -247,7 +247,7 @@ static inline bool output_has_data_in(const struct bp_output *output, const stru
 MUST_CHECK struct error *output_inspect(struct bp_output *output, const char *path, bool is_deep);
 MUST_CHECK struct error *output_inspect_in(struct bp_output *output, const struct file_tree *tree,
                                            const char *path, bool is_deep);
-/* Fails if a file has shrunk since it was opened, so that what was read of it may be false. */
+/* Fails if a file has changed since it was opened, so that what was read of it may be false. */
 MUST_CHECK struct error *output_check_unchanged(const struct bp_output *output);
 void output_release(struct bp_output *output);
 uint64_t output_fingerprint(const struct bp_output *output);
@@ -304,7 +304,7 @@ MUST_CHECK struct error *v3_read(struct bp_output *output);
 void v4_read(struct bp_output *output);
 void v5_read(struct bp_output *output);
 
-/* Whether a file ends or starts as one of versions 1 to 3 does. */
+/* dialect.c: whether a file ends or starts as one of versions 1 to 3 does. */
 bool v3_recognises(struct slice bytes);
 
 /* payloads.c */

@@ -54,8 +54,10 @@ static void rank_run(struct bp_part *const *parts, size_t count, size_t first, s
             breaks++;
         }
     }
-    for (size_t i = 0; count <= end - first && (breaks <= 1 || count == end - first) && i < count;
-         i++)
+    size_t expected = end - first;
+    if (count > expected || (breaks > 1 && count < expected))
+        return;
+    for (size_t i = 0; i < count; i++)
         give_rank(parts[i], i < at ? first + i : end - (count - i));
 }
 

@@ -102,9 +102,15 @@ static void check_metadata(struct bp_output *output, size_t record_count)
     uint32_t latest_time = 0;
     for (uint64_t offset = HEADER_SIZE; offset < file->bytes.size;) {
         uint64_t next = check_step(output, offset, number, number < record_count, &latest_time);
-        for (number++; next <= offset && number < record_count; number += next <= offset) {
+        number++;
+
+        /* Where the end of a step's index is lost, a later record says where to go on. */
+        while (next <= offset && number < record_count) {
             struct v4_record record = v4_read_record(output, number);
-            next = record.is_valid ? record.places[0] : 0;
+            if (record.is_valid && record.places[0] > offset)
+                next = record.places[0];
+            else
+                number++;
         }
         offset = next > offset ? next : UINT64_MAX;
     }

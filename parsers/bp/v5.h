@@ -75,7 +75,7 @@ bool v5_decode_variables(struct bp_output *output, struct slice block, uint64_t 
 /* v5_attributes.c. False if the block is malformed. */
 bool v5_decode_attributes(struct bp_output *output, struct slice block, uint32_t time);
 
-/* v5.c: the same for a part, with offsets in its data file. */
+/* v5.c: as v5_decode_variables(), for a part, and with offsets in its data file. */
 bool v5_read_blocks(struct bp_output *output, const struct bp_step *step,
                     const struct bp_part *part);
 /* Where a writer's data for the step ends. */

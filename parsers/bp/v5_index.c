@@ -39,8 +39,7 @@ static bool read_writers(struct reader *reader, struct cursor *body)
     return true;
 }
 
-/* Whether the step that starts where the last one ended cannot be whole before `next`, where one
- * is. */
+/* Whether md.0 has only the start of a step between the last one and a whole one at `next`. */
 static bool is_leftover(const struct reader *reader, uint64_t next)
 {
     const struct bp_output *output = reader->output;

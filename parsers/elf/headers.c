@@ -45,7 +45,7 @@ bool elf_read_headers(struct arena *arena, struct slice bytes, struct elf_header
 
     cursor_number(&header, 4); /* the version */
     headers->entry = cursor_number(&header, 8);
-    headers->segments_offset = cursor_number(&header, 8);
+    uint64_t segments_offset = cursor_number(&header, 8);
     headers->sections_offset = cursor_number(&header, 8);
 
     header = cursor_at(bytes, offsetof(Elf64_Ehdr, e_phnum), headers->is_big_endian);
@@ -53,7 +53,7 @@ bool elf_read_headers(struct arena *arena, struct slice bytes, struct elf_header
     if (count == PN_XNUM)
         count = large_segment_count(bytes, headers);
 
-    struct cursor table = cursor_at(bytes, headers->segments_offset, headers->is_big_endian);
+    struct cursor table = cursor_at(bytes, segments_offset, headers->is_big_endian);
     for (; count > 0 && table.rest.size >= sizeof(Elf64_Phdr); count--)
         VECTOR_ADD(arena, headers->segments, read_segment(&table));
     headers->has_all_segments = count == 0;

@@ -26,7 +26,6 @@ struct elf_headers {
     unsigned type;
     unsigned machine;
     uint64_t entry;
-    uint64_t segments_offset;
     uint64_t sections_offset;
     VECTOR(struct elf_segment) segments;
     bool has_all_segments;

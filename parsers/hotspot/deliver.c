@@ -7,7 +7,7 @@ enum {
     MAX_PRINTED_FRAMES = 1024,
 };
 
-static bool is(const char *word, const char *expected)
+static bool is_word(const char *word, const char *expected)
 {
     return word && strcmp(word, expected) == 0;
 }
@@ -54,7 +54,7 @@ static enum thread_state state_of_word(const char *word)
     };
 
     for (size_t i = 0; i < COUNT_OF(states); i++) {
-        if (is(word, states[i].word))
+        if (is_word(word, states[i].word))
             return states[i].state;
     }
     return THREAD_STATE_UNKNOWN;
@@ -72,8 +72,8 @@ static enum thread_state true_state(const struct entry *entry)
     enum thread_state in_java = state_of_word(thread->java_state);
     bool has_frames = thread->java_stack.frames.count > 0;
     if (in_java == THREAD_RUNNING &&
-        (is(thread->vm_state, "in Object.wait()") ||
-         (!has_frames && is(thread->vm_state, "waiting on condition"))))
+        (is_word(thread->vm_state, "in Object.wait()") ||
+         (!has_frames && is_word(thread->vm_state, "waiting on condition"))))
         return THREAD_WAITING;
     if (in_java != THREAD_STATE_UNKNOWN)
         return in_java;
@@ -84,7 +84,8 @@ static enum thread_state true_state(const struct entry *entry)
     if (entry->carrier_frames > 0)
         return THREAD_RUNNING;
     /* A debugger's BLOCKED means only that the thread is stopped inside the VM. */
-    return is(thread->vm_state, "BLOCKED") ? THREAD_STATE_UNKNOWN : state_of_word(thread->vm_state);
+    return is_word(thread->vm_state, "BLOCKED") ? THREAD_STATE_UNKNOWN
+                                                : state_of_word(thread->vm_state);
 }
 
 static void add_threads(struct piece *piece, struct dump *dump)
@@ -93,8 +94,8 @@ static void add_threads(struct piece *piece, struct dump *dump)
         struct entry *entry = *item;
         VECTOR_ADD(&dump->arena, dump->threads, &entry->thread);
         entry->is_elided |= entry->thread.java_stack.frames.count == MAX_PRINTED_FRAMES;
-        piece->has_virtual_threads |= is(entry->thread.name, "VirtualThread-unparker") ||
-                                      is(entry->thread.name, "VirtualThread-unblocker");
+        piece->has_virtual_threads |= is_word(entry->thread.name, "VirtualThread-unparker") ||
+                                      is_word(entry->thread.name, "VirtualThread-unblocker");
         if (entry->carrier_frames > 0)
             put_mounted_frames_first(piece, entry);
         if (entry->compile_task) {
@@ -111,7 +112,7 @@ static bool lists_every_thread(const struct piece *piece)
     bool has_reference_handler = false;
     int64_t java_threads = 0;
     VECTOR_FOR_EACH (entry, piece->entries) {
-        has_reference_handler |= is((*entry)->thread.name, "Reference Handler");
+        has_reference_handler |= is_word((*entry)->thread.name, "Reference Handler");
         java_threads += (*entry)->thread.java_id.known;
     }
     return piece->heading.is_present && piece->list_has_ended && !piece->stray_line &&

@@ -23,10 +23,9 @@ struct task snapshot_task(const struct snapshot *snapshot, const struct live_thr
     return (struct task){snapshot->name.id, thread->id};
 }
 
-size_t snapshot_find_threads(struct snapshot *snapshot)
+void snapshot_find_threads(struct snapshot *snapshot)
 {
     struct arena *arena = &snapshot->arena;
-    size_t count_before = snapshot->threads.count;
     pid_list ids = proc_list_threads(arena, snapshot->name.id);
     VECTOR_FOR_EACH (id, ids) {
         if (map_get(&snapshot->threads_by_id, (uint64_t)*id))
@@ -36,7 +35,6 @@ size_t snapshot_find_threads(struct snapshot *snapshot)
         map_put(&snapshot->threads_by_id, arena, (uint64_t)*id, thread);
         VECTOR_ADD(arena, snapshot->threads, thread);
     }
-    return snapshot->threads.count - count_before;
 }
 
 void snapshot_read_thread(struct snapshot *snapshot, struct live_thread *thread)

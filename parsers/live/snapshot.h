@@ -93,8 +93,8 @@ const char *snapshot_label(const struct snapshot *snapshot, struct arena *arena)
 
 /* The rest is what the files of this folder share. */
 
-/* Adds the threads that are new to us, and returns how many. */
-size_t snapshot_find_threads(struct snapshot *snapshot);
+/* Adds the threads that are new to us. */
+void snapshot_find_threads(struct snapshot *snapshot);
 struct task snapshot_task(const struct snapshot *snapshot, const struct live_thread *thread);
 void snapshot_read_thread(struct snapshot *snapshot, struct live_thread *thread);
 

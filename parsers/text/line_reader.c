@@ -31,11 +31,6 @@ bool line_reader_has_offsets(const struct line_reader *reader)
     return !reader->decoder.converter.is_open;
 }
 
-int64_t line_reader_offset(const struct line_reader *reader)
-{
-    return reader->offset_of_bytes + (int64_t)reader->start;
-}
-
 static void refill(struct line_reader *reader)
 {
     if (reader->start > 0) {
@@ -73,7 +68,7 @@ static void give_line(struct line_reader *reader, size_t end, size_t next, struc
     line->text.data = reader->bytes + reader->start;
     line->text.size = line->is_overlong ? reader->max_line_size : size;
     line->number = reader->line_count;
-    line->offset = line_reader_offset(reader);
+    line->offset = reader->offset_of_bytes + (int64_t)reader->start;
     reader->start = reader->scanned = next;
 }
 

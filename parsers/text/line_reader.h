@@ -39,6 +39,3 @@ bool line_reader_next(struct line_reader *reader, struct line *line);
 
 /* False if the input was converted, so that offsets are not those of the file. */
 bool line_reader_has_offsets(const struct line_reader *reader);
-
-/* How many bytes have been passed. */
-int64_t line_reader_offset(const struct line_reader *reader);

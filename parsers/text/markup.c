@@ -69,7 +69,10 @@ static bool take_tag(struct slice *text, struct buffer *out)
     bool is_letter = element->name[1] == '\0' && !element->ends_line;
     if (is_letter && !is_closing && tag.size == 0 && !slice_contains(rest, "</"))
         return false;
-    buffer_add(out, !is_closing ? element->text : element->ends_line ? "\n" : "");
+    if (!is_closing)
+        buffer_add(out, element->text);
+    else if (element->ends_line)
+        buffer_add_char(out, '\n');
     *text = slice_from(*text, size);
     return true;
 }

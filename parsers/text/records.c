@@ -80,17 +80,32 @@ static uint32_t take_unit(struct slice *text)
     return slice_take_hex(&digits, &unit) ? (uint32_t)unit : 0;
 }
 
+/* One unit of UTF-16, or a surrogate pair. */
+static uint32_t take_character(struct slice *text)
+{
+    uint32_t unit = take_unit(text);
+    bool is_high_surrogate = unit >= 0xd800 && unit < 0xdc00;
+    if (is_high_surrogate && slice_take_prefix(text, "\\u"))
+        return 0x10000 + ((unit & 0x3ff) << 10 | (take_unit(text) & 0x3ff));
+    return unit;
+}
+
 static uint32_t take_escaped(struct slice *text)
 {
     char letter = text->data[0];
     *text = slice_from(*text, 1);
-    if (letter != 'u')
-        return letter == 'n' ? '\n' : letter == 't' ? '\t' : letter == 'r' ? '\r' : (uint8_t)letter;
-
-    uint32_t unit = take_unit(text);
-    if (unit >> 10 == 0xd800 >> 10 && slice_take_prefix(text, "\\u"))
-        return 0x10000 + ((unit & 0x3ff) << 10 | (take_unit(text) & 0x3ff));
-    return unit;
+    switch (letter) {
+    case 'n':
+        return '\n';
+    case 'r':
+        return '\r';
+    case 't':
+        return '\t';
+    case 'u':
+        return take_character(text);
+    default:
+        return (uint8_t)letter;
+    }
 }
 
 static void add_message(struct buffer *out, struct slice prefix, struct slice message)
