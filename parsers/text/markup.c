@@ -1,5 +1,4 @@
 /* HTML, Markdown and Jira's markup. Dumps are full of <, & and *, so only sure signs are taken. */
-#include <strings.h>
 
 #include "base/utf8.h"
 #include "parsers/text/unwrap.h"
@@ -45,8 +44,7 @@ static const struct element {
 static const struct element *element_named(struct slice name)
 {
     for (size_t i = 0; i < COUNT_OF(elements); i++) {
-        if (strlen(elements[i].name) == name.size &&
-            strncasecmp(elements[i].name, name.data, name.size) == 0)
+        if (slice_same_letters(name, slice_of(elements[i].name)))
             return &elements[i];
     }
     return NULL;

@@ -1,7 +1,6 @@
 #include "parsers/text/prefix.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "base/hash.h"
 
@@ -107,8 +106,7 @@ static struct field take_field(struct slice *line)
 static bool is_among(struct slice word, const char *words)
 {
     for (struct slice rest = slice_of(words); rest.size > 0;) {
-        struct slice other = slice_take_word(&rest);
-        if (other.size == word.size && strncasecmp(other.data, word.data, word.size) == 0)
+        if (slice_same_letters(slice_take_word(&rest), word))
             return true;
     }
     return false;

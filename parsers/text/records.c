@@ -3,7 +3,6 @@
  * source. Only strings are read, so a line that was cut or left invalid still gives its text.
  */
 #include <ctype.h>
-#include <strings.h>
 
 #include "base/utf8.h"
 #include "parsers/text/unwrap.h"
@@ -41,7 +40,7 @@ static void record_release(struct record *record)
 static bool is_among(struct slice key, const char *const *keys)
 {
     for (; *keys; keys++) {
-        if (strlen(*keys) == key.size && strncasecmp(*keys, key.data, key.size) == 0)
+        if (slice_same_letters(key, slice_of(*keys)))
             return true;
     }
     return false;
