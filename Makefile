@@ -1,11 +1,12 @@
 # make            build build/triage
 # make demo       diagnose a sample hang
 # make test       unit and command-line tests, plain and under the sanitizers
-# make lint       formatting, static analysis, and warnings as errors
+# make lint       formatting, static analysis, warnings as errors, and which folder uses which
 # make bench      speed and memory against grep, gdb, drgn, nm, wc, cp and bprecover
 # make docs       renew docs/reference.md and the screenshot
 # make install    install under $(DESTDIR)$(PREFIX)
 # make setup GOAL install the packages that GOAL needs, then make it
+# The files that are included at the end have more: deb, fuzz and interface among them.
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -142,6 +143,7 @@ test: test-programs runners $(BUILD)/cores/complete $(BUILD)/java/complete $(BUI
 	    tests/run.sh $(BUILD) $(BUILD)/sanitized
 
 lint: | $(SETUP)
+	scripts/check-layers.sh
 	clang-format --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(RUNNER_SOURCES) $(SCENARIOS) \
 	    $(BP_WRITERS) $(HEADERS)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' test-programs runners

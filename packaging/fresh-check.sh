@@ -108,13 +108,13 @@ check_test() {
 # Leaves the package and some evidence in /samples of the copy "builder".
 build_package_and_samples() {
     make_copy_with_clone builder
-    inside builder 'cd /root/triage; make -s setup deb'
+    inside builder 'cd /root/triage; MAKEFLAGS=-s make setup deb'
     install_in builder gdb-minimal xz-utils
     inside builder '
-        mkdir /samples
+        mkdir -p /samples/build
         cd /samples
-        cp /root/triage/build/*.deb /root/triage/tests/fixtures/deadlock.txt .
-        cp /root/triage/packaging/try-installed.sh .
+        cp /root/triage/build/*.deb build
+        cp /root/triage/tests/fixtures/deadlock.txt /root/triage/packaging/try-installed.sh .
         tar -xf /root/triage/tests/bp/samples/made.tar.xz --strip-components=2 made/a1_no_index
         gcc -D_GNU_SOURCE -pthread -g -o crashes /root/triage/tests/cores/programs/crashes.c
         gdb -nx -batch -ex run -ex "gcore core" --args ./crashes null-read'
@@ -126,7 +126,7 @@ check_deb() {
     mv "$work/builder/samples" "$work/user/samples"
     discard builder
 
-    install_in user '/samples/*.deb'
+    install_in user '/samples/build/*.deb'
     inside user 'cd /samples; setpriv --reuid=nobody --regid=nogroup --clear-groups ./try-installed.sh'
     # With what it recommends, no library is absent. Purged, it leaves nothing.
     # shellcheck disable=SC2016  # for the inner shell
@@ -134,7 +134,8 @@ check_deb() {
         export DEBIAN_FRONTEND=noninteractive
         apt-get purge -y -qq triage
         [ -z "$(find /usr /etc -name "*triage*")" ]
-        apt-get install -y -qq /samples/*.deb
+        cd /samples
+        apt install ./build/triage_*.deb -y -qq
         triage --version
         [[ $(triage --version) != *absent* ]]'
     discard user

@@ -53,7 +53,7 @@ cores() {
         gcc -D_GNU_SOURCE -pthread -g -O2 -fno-builtin -o bin/$name src/$name.c
     done
     take_core --after-cpu 0.05 in/loop.core /srv/bin/stuck stale-swap
-    take_core in/timers.core /srv/bin/timers healthy
+    take_core in/timers.core /srv/bin/timers leak-callbacks
     take_core null.core /srv/bin/crashes null-read
     gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'thread apply all bt' bin/crashes null.core \
         >in/backtrace.txt 2>&1

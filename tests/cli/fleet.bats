@@ -92,25 +92,52 @@ findings() {
     value 'SELECT rule, severity, confidence, message, signature FROM findings ORDER BY 1, 4' "$@"
 }
 
-@test "cases that GNU parallel makes, merged in any order, tell what the dumps themselves do" {
-    mkdir -p dumps/node{1,2,3,4} cases
+# recipe WORD: runs the block of the page that has a command starting so.
+recipe() {
+    local script
+    script=$(awk -v RS='```' -v word="$1" '/^sh / && index($0, "\n" word " ")' "$ROOT/docs/fleet.md" | tail -n +2)
+    [ -n "$script" ]
+    PATH=$(dirname "$TRIAGE"):$PATH PARALLEL_HOME=$PWD/parallel run -0 bash -e -c "$script"
+}
+
+make_fleet() {
+    mkdir -p dumps/node{1,2,3,4}
     cp series/* dumps/node1
     cp "$JAVA_DUMPS"/Workers-single.[123] dumps/node2
     cp "$CORES/O2/abba.core" deadlock.txt dumps/node3
     cp "$CORES/O0/abba.core" dumps/node4
     wanted=$(findings dumps)
+}
+
+@test "cases that GNU parallel makes, merged in any order, tell what the dumps themselves do" {
+    make_fleet
     expect 0 group --format json dumps
     groups=$(json '[.groups[].paths]')
 
-    PARALLEL_HOME=$PWD/parallel parallel "$TRIAGE" -j 1 --fail-on never --db 'cases/{/}.case' {} ::: dumps/*
+    recipe parallel
+    same "$(findings fleet.case)" "$wanted"
     rm -r dumps
     same "$(findings cases)" "$wanted"
     expect 0 group --format json cases
     same "$(json '[.groups[].paths]')" "$groups"
     for node in 4 2 1 3; do
-        expect 0 --fail-on never --db fleet.case "cases/node$node.case"
+        expect 0 --fail-on never --db grown.case "cases/node$node.case"
     done
-    same "$(findings fleet.case)" "$wanted"
+    same "$(findings grown.case)" "$wanted"
+}
+
+@test "so do those of the recipe for Slurm, with a synthetic srun" {
+    # shellcheck disable=SC2317  # the recipe calls it
+    srun() {
+        for node in dumps/*; do
+            SLURMD_NODENAME=${node##*/} "${@:3}"
+        done
+    }
+    export -f srun
+    make_fleet
+    mkdir cases
+    recipe srun
+    same "$(findings cases)" "$wanted"
 }
 
 @test "a series that was parsed a dump at a time is a series again once merged" {

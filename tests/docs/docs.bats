@@ -58,7 +58,7 @@ is_refused() {
 }
 
 @test "the shell's page has every command, and no other" {
-    same "$(grep -o '`\.[a-z]*' "$ROOT/docs/shell.md" | tr -d '`' | sort -u | xargs)" \
+    same "$(grep -o '`\.[a-z]\+' "$ROOT/docs/shell.md" | tr -d '`' | sort -u | xargs)" \
         "$("$TRIAGE" shell <<<.help | grep -o '^\.[a-z]\+' | sort -u | xargs)"
 }
 

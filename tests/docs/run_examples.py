@@ -47,8 +47,6 @@ PLACEHOLDERS = {
     "SQL": "'SELECT name FROM threads'", "RULE": "deadlock", "NAME": "new-rule", "T": "1m",
     "COMMAND": "make check", "PID": "4711",
 }
-# Those of other programs, which the pages mention on their own.
-FOREIGN_OPTIONS = {"--sshloginfile", "--return"}
 
 
 class Failure(Exception):
@@ -116,7 +114,7 @@ class Runner:
 
     def check_options(self, text):
         for option in re.findall(r"(?<![\w-])--[a-z][a-z-]*", text.split(" -- ")[0]):
-            if option not in FOREIGN_OPTIONS and not re.search(option + r"\s", self.help):
+            if not re.search(option + r"\s", self.help):
                 raise Failure(f"--help has no option {option}")
 
     def is_only_a_name(self, text):

@@ -8,10 +8,6 @@ SAMPLES=${BP_SAMPLES:-$ROOT/build/bp}
 NETWORK_DISK=$BATS_FILE_TMPDIR/network_disk.so
 SCARCE_MEMORY=$BATS_FILE_TMPDIR/scarce_memory.so
 
-is_sanitized() {
-    grep -q __asan_init "$TRIAGE"
-}
-
 setup_file() {
     local name
     for name in network_disk scarce_memory; do

@@ -51,7 +51,8 @@ padded() {
     expect 1 --db a.case deadlock.txt
     expect 0 --db b.case healthy.txt
     changing a.case b.case a.case
-    changing a.case b.case a.case crash.txt
+    # strace counts the calls of one thread.
+    changing a.case b.case --jobs 1 a.case crash.txt
 }
 
 @test "a log that is written all the while is read without complaint" {

@@ -4,10 +4,6 @@ load ../cli/helpers
 
 BUILD=$(dirname "$TRIAGE")
 
-is_sanitized() {
-    [[ $(ldd "$TRIAGE") == *libasan* ]]
-}
-
 skip_if_sanitized() {
     ! is_sanitized || skip "this does not depend on the sanitizers, so the plain build tests it"
 }
