@@ -54,13 +54,23 @@ static struct error *publish(struct publication file)
     return error;
 }
 
+struct error *publish_check_link(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && stat(path, &status) != 0)
+        return error_from_errno("cannot write %s: it is a link that leads nowhere", path);
+    return NULL;
+}
+
 struct error *publish_new_file(const char *path, struct slice contents)
 {
+    TRY(publish_check_link(path));
     return publish((struct publication){path, contents});
 }
 
 struct error *publish_file(const char *path, struct slice contents)
 {
+    TRY(publish_check_link(path));
     struct stat status;
     if (stat(path, &status) != 0)
         return publish((struct publication){path, contents, .may_replace = true});

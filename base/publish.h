@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "base/slice.h"
 
+/* Fails for a link that leads nowhere. Those below neither replace one nor write through it. */
+MUST_CHECK struct error *publish_check_link(const char *path);
+
 /* Makes a file with these contents, and fails if the name is taken. */
 MUST_CHECK struct error *publish_new_file(const char *path, struct slice contents);
 

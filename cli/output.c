@@ -110,6 +110,7 @@ struct error *output_check_place(const char *path)
         return NULL;
     if (file_is_directory(path))
         return error_new("cannot write %s: it is a directory", path);
+    TRY(publish_check_link(path));
     CLEANUP(string_free) char *directory = file_directory_of(path);
     if (access(access(path, F_OK) == 0 ? path : directory, W_OK) != 0)
         return error_from_errno("cannot write %s", path);

@@ -54,6 +54,20 @@ untouched() {
     same "$(sqlite3 series/hang.case 'SELECT count(*) FROM dumps')" 3
 }
 
+@test "a link that leads nowhere is neither replaced nor written through" {
+    ln -s absent dangling
+    ln -s circular circular
+    for option in --db -o; do
+        expect 2 $option dangling healthy.txt
+        contains "$stderr" "a link that leads nowhere"
+        expect 2 $option circular healthy.txt
+        expect 125 run --timeout 10 $option dangling -- touch started
+    done
+    same "$(readlink dangling circular)" $'absent\ncircular'
+    [ ! -e absent ]
+    [ ! -e started ]
+}
+
 @test "--db and -o may not name an input, by any path" {
     ln healthy.txt hard.txt
     ln -s healthy.txt soft.txt
