@@ -138,6 +138,7 @@ static struct error *run_command(struct run *run)
 
     bool is_cut_off = outcome->ending != ENDING_OWN;
     if (is_cut_off) {
+        job_condemn();
         announce(run);
         sample_tree(run);
     }

@@ -16,10 +16,12 @@ enum {
     HEAP_SLACK = 4 << 20
 };
 
+static enum exit_status status_without_memory = STATUS_TROUBLE;
+
 static void exit_for_lack_of_memory(void)
 {
     fputs("triage: out of memory\n", stderr);
-    _exit(STATUS_TROUBLE);
+    _exit((int)status_without_memory);
 }
 
 static enum exit_status print_information(const struct options *options,
@@ -88,6 +90,7 @@ static enum exit_status obey(struct options *options, int argc, char **argv)
     if (terminal_complain(bad_command) ||
         terminal_complain(command_check_options(command, options)))
         return trouble_status(command);
+    status_without_memory = trouble_status(command);
     return command->run(options);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -20,6 +22,9 @@ enum {
 
 static const double scan_seconds = 0.02;
 static const double kill_patience_seconds = 10;
+
+/* Set while the tree is condemned. */
+static exhaustion_handler *earlier_handler;
 
 static struct error *take_signals(struct job *job)
 {
@@ -141,8 +146,40 @@ static size_t await_empty_tree(struct job *job, int signal, double seconds)
     return count;
 }
 
+/* False if there were none. A child's id cannot pass to another process until we wait for it. */
+static bool kill_children(void)
+{
+    CLEANUP(descriptor_close) int list = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    char text[BUFSIZ];
+    ssize_t size = list < 0 ? 0 : read(list, text, sizeof(text));
+    struct slice ids = {text, size > 0 ? (size_t)size : 0};
+    /* An id with no space after it has been cut. */
+    for (int64_t id; slice_take_decimal(&ids, &id) && slice_take_prefix(&ids, " ");)
+        kill((pid_t)id, SIGKILL);
+    return size > 0;
+}
+
+/* Listing the tree takes memory. But we adopt each generation as the one before it dies. */
+static void kill_tree_for_lack_of_memory(void)
+{
+    double deadline = clock_seconds() + kill_patience_seconds;
+    while (kill_children() && clock_seconds() < deadline) {
+        clock_sleep(scan_seconds);
+        while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
+            continue;
+    }
+    earlier_handler();
+}
+
+void job_condemn(void)
+{
+    if (!earlier_handler)
+        earlier_handler = memory_on_exhaustion(kill_tree_for_lack_of_memory);
+}
+
 size_t job_end_tree(struct job *job, double grace_seconds)
 {
+    job_condemn();
     if (job->options.catcher)
         job->options.catcher->is_muted = true;
     signal_tree(job, SIGTERM);
@@ -151,6 +188,8 @@ size_t job_end_tree(struct job *job, double grace_seconds)
     if (count > 0)
         count = await_empty_tree(job, SIGKILL, kill_patience_seconds);
     job_serve(job, 0);
+    memory_on_exhaustion(earlier_handler);
+    earlier_handler = NULL;
     return count;
 }
 

@@ -38,6 +38,9 @@ void job_serve(struct job *job, double seconds);
 
 process_names job_list_processes(const struct job *job, struct arena *arena);
 
+/* From now until job_end_tree() returns, a lack of memory kills the tree before it ends us. */
+void job_condemn(void);
+
 /* Ends every process of the tree. Returns how many would not go. */
 size_t job_end_tree(struct job *job, double grace_seconds);
 

@@ -54,3 +54,22 @@ survives() {
 @test "answering in the shell" {
     COMMANDS=$'.why audit\nSELECT base_name(path) FROM dumps;' survives shell deadlock.txt
 }
+
+@test "run that has no memory to sample a command still ends it, and says 125" {
+    ! is_sanitized || skip "the sanitizers reserve terabytes of address space"
+    [ -e /proc/thread-self/children ] || skip "this kernel does not list a process's children"
+    cat >job.sh <<'END'
+echo $$ >ids
+(setsid sleep 30 & echo $! >>ids)
+sleep 30 & echo $! >>ids
+prlimit --pid $PPID --as=1
+wait
+END
+    local ending=0 id
+    "$TRIAGE" run --timeout 2 -- sh job.sh >log 2>&1 3>&- || ending=$?
+    contains "$(cat log)" "out of memory"
+    same "$ending" 125
+    while read -r id; do
+        is_gone "$id"
+    done <ids
+}
