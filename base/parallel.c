@@ -15,6 +15,8 @@ enum {
     MOST_DEFAULT_JOBS = 8,
     /* That of a main thread. The default can be a quarter of it. */
     STACK_SIZE = 8 << 20,
+    /* Under the limit on open files, each job is counted as needing so many. */
+    DESCRIPTORS_PER_JOB = 16,
 };
 
 /* Under a limit on address space, each job is counted as needing this much. */
@@ -44,6 +46,15 @@ static pthread_cond_t change = PTHREAD_COND_INITIALIZER;
 static size_t working_count = 1;
 static size_t forking_count;
 
+/* Fewer than `jobs` if the limit on a resource has no share for each. It may be 0. */
+static size_t fit_jobs(size_t jobs, int resource, rlim_t share)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur / share < jobs)
+        return limit.rlim_cur / share;
+    return jobs;
+}
+
 size_t parallel_default_jobs(void)
 {
     cpu_set_t processors;
@@ -52,9 +63,7 @@ size_t parallel_default_jobs(void)
         (size_t)CPU_COUNT(&processors) < jobs)
         jobs = (size_t)CPU_COUNT(&processors);
 
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / address_space_per_job < jobs)
-        jobs = limit.rlim_cur / address_space_per_job;
+    jobs = fit_jobs(jobs, RLIMIT_AS, address_space_per_job);
     return jobs ? jobs : 1;
 }
 
@@ -177,6 +186,7 @@ static size_t start_helpers(struct team *team, pthread_t *helpers, size_t wanted
 
 void parallel_run(size_t jobs, size_t count, parallel_task *task, void *context)
 {
+    jobs = fit_jobs(jobs, RLIMIT_NOFILE, DESCRIPTORS_PER_JOB);
     if (jobs < 2 || count < 2) {
         for (size_t i = 0; i < count; i++)
             task(context, i);

@@ -205,7 +205,7 @@ struct error *formats_read_output(struct delivery *delivery, const struct file_t
                                   const char *path)
 {
     const struct input_reader *reader = delivery->reader;
-    /* A page that a mapped file loses is known only to the whole process. */
+    /* Those in an archive too are read one at a time. */
     parallel_take_turn();
     if (!formats_allow(&reader->options, FORMAT_BP))
         return refuse_other_format(&reader->options);

@@ -148,3 +148,12 @@ make_fleet() {
     [ "$(findings series)" != "$(findings "$dump")" ]
     same "$(findings cases)" "$(findings series)"
 }
+
+@test "more jobs than there may be open files lose no input" {
+    mkdir many
+    for i in {1..100}; do
+        sed "s/audit/audit-$i/" deadlock.txt >"many/$i.txt"
+    done
+    run -0 prlimit --nofile=48 "$TRIAGE" query --jobs 100 --format list 'SELECT count(*) FROM dumps' many
+    same "${lines[-1]}" 100
+}
