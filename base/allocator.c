@@ -2,6 +2,8 @@
  * Stands before the C library's allocator, so that a library's failed allocation ends as one of
  * ours does. Left to themselves, libelf and libdw go on as if a file had no symbols, libarchive
  * crashes or exits with the status that means a finding, and the report is wrong.
+ *
+ * It relies on a dlsym() that allocates nothing when it succeeds, as glibc's from 2.34 on.
  */
 #include <dlfcn.h>
 #include <stdlib.h>
