@@ -33,7 +33,8 @@ RUNNER_SOURCES := $(wildcard tests/instructions/runner/*.c)
 BP_WRITERS := $(wildcard tests/bp/programs/*)
 SCENARIOS := $(filter-out $(BP_WRITERS),$(wildcard tests/*/programs/*.c tests/*/programs/*.cc bench/*.c))
 HEADERS := $(wildcard */*.h */*/*.h */*/*/*.h)
-SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
+SCRIPTS := .ci/run tests/limits/capped $(wildcard scripts/*.sh tests/*.sh tests/docs/bin/* \
+                                                  tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
 # Text that is compiled into the program.
 schema_files := $(sort $(wildcard schema/*.sql))

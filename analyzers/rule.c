@@ -413,17 +413,12 @@ static struct error *read_lines(struct reader *reader, bool stops_at_query)
 }
 
 static struct error *parse(struct arena *arena, const char *path, struct slice text,
-                           bool stops_at_query, struct rule **rule)
+                           bool stops_at_query, struct rule *rule)
 {
-    struct rule *parsed = ARENA_NEW(arena, struct rule);
-    *parsed = (struct rule){path, text.data, .budget = RULE_DEFAULT_BUDGET};
-
-    struct reader reader = {.arena = arena, .rule = parsed, .rest = text};
+    *rule = (struct rule){path, text.data, .budget = RULE_DEFAULT_BUDGET};
+    struct reader reader = {.arena = arena, .rule = rule, .rest = text};
     struct error *error = read_lines(&reader, stops_at_query);
-    if (error)
-        return rule_error_at(parsed, reader.place, error);
-    *rule = parsed;
-    return NULL;
+    return error ? rule_error_at(rule, reader.place, error) : NULL;
 }
 
 struct error *rule_parse(struct arena *arena, const char *path, struct slice text,
@@ -431,22 +426,27 @@ struct error *rule_parse(struct arena *arena, const char *path, struct slice tex
 {
     slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
     text.data = arena_copy(arena, text);
-    return parse(arena, arena_copy(arena, slice_of(path)), text, false, rule);
+    struct rule *parsed = ARENA_NEW(arena, struct rule);
+    TRY(parse(arena, arena_copy(arena, slice_of(path)), text, false, parsed));
+    *rule = parsed;
+    return NULL;
 }
 
 struct error *rule_parse_built_in(struct arena *arena, const struct embedded_file *file,
                                   struct rule **rule)
 {
-    TRY(parse(arena, file->path, slice_of(file->text), true, rule));
-    (*rule)->is_built_in = true;
+    struct rule *parsed = ARENA_NEW(arena, struct rule);
+    TRY(parse(arena, file->path, slice_of(file->text), true, parsed));
+    parsed->is_built_in = true;
+    *rule = parsed;
     return NULL;
 }
 
 struct error *rule_read_tests(struct arena *arena, struct rule *rule)
 {
-    struct rule *whole;
+    struct rule whole;
     TRY(parse(arena, rule->path, slice_of(rule->text), false, &whole));
-    rule->tests = whole->tests;
+    rule->tests = whole.tests;
     return NULL;
 }
 

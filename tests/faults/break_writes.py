@@ -1,10 +1,10 @@
-"""Runs triage again and again, with a fault at one after another of the calls that write its output.
+"""Runs triage again and again, with a fault at each of the calls that write its output.
 
 usage: break_writes.py FAULT[,FAULT...] ARGUMENT...
 
 A fault is a signal, such as KILL, or an error, such as ENOSPC. Afterwards the directory must be as
-it was, or as a run without faults leaves it. Only SIGKILL may leave a temporary name, which the next
-run must remove. Prints how many trials there were, and how many left one.
+it was, or as a run without faults leaves it. Only SIGKILL may leave a temporary name, which the
+next run must remove. Prints how many trials there were, and how many left one.
 """
 
 import errno

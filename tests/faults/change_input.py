@@ -2,8 +2,8 @@
 
 usage: change_input.py FILE OTHER ARGUMENT...
 
-FILE is cut, grown, written over with OTHER, or replaced by it. The outcome must be that for the file
-as it was or as it has become, or else status 2 with a message, and nothing written.
+FILE is cut, grown, written over with OTHER, or replaced by it. The outcome must be that for the
+file as it was or as it has become, or else status 2 with a message, and nothing written.
 """
 
 import os

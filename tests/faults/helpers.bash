@@ -1,5 +1,5 @@
 # Shared by the fault tests. FAULT_DEPTH multiplies their trials, and FAULT_SEED picks other ones.
-# shellcheck disable=SC2154  # bats sets status
+# shellcheck disable=SC2154,SC2034  # bats sets status, and the tests use the paths
 
 load ../live/helpers
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A kill, a signal or a full disk while an output is written, and a reader that goes away.
-# shellcheck disable=SC2154  # bats sets output and status
+# shellcheck disable=SC2154,SC2030,SC2031  # bats sets output and status, in each test
 
 load helpers
 

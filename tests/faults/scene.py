@@ -118,7 +118,8 @@ class Scene:
     def restore(self, keeps_partial=False):
         now = versions()
         for path in sorted(now, reverse=True):
-            if now[path] != self.versions.get(path) and not (keeps_partial and PARTIAL in str(path)):
+            is_kept = keeps_partial and PARTIAL in str(path)
+            if now[path] != self.versions.get(path) and not is_kept:
                 path.rmdir() if path.is_dir() else path.unlink()
         for path in sorted(self.versions):
             if not path.exists():

@@ -4,7 +4,7 @@
 load ../ci/helpers
 
 export UNCAPPED_TRIAGE=${UNCAPPED_TRIAGE:-$TRIAGE}
-IS_SANITIZED=$(TRIAGE=$UNCAPPED_TRIAGE is_sanitized && echo yes || true)
+IS_SANITIZED=$(! TRIAGE=$UNCAPPED_TRIAGE is_sanitized || echo yes)
 export IS_SANITIZED
 TRIAGE=$BATS_TEST_DIRNAME/capped
 EXCESS=$BATS_FILE_TMPDIR/excess

@@ -1,5 +1,4 @@
-/* Processes that are too much in one way or another. The arguments after the scenario say how much.
- */
+/* Processes that are too much in some way. The arguments after the scenario say how much. */
 #include <assert.h>
 #include <setjmp.h>
 #include <signal.h>
