@@ -47,7 +47,7 @@ static size_t working_count = 1;
 static size_t forking_count;
 
 /* Fewer than `jobs` if the limit on a resource has no share for each. It may be 0. */
-static size_t fit_jobs(size_t jobs, int resource, rlim_t share)
+static size_t fit_jobs(size_t jobs, unsigned resource, rlim_t share)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0 && limit.rlim_cur / share < jobs)

@@ -3,22 +3,7 @@
 # shellcheck disable=SC2154,SC2016  # bats and the helpers set variables; other shells expand some
 
 load helpers
-
-ENDLESS="WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
-
-write_rule() {
-    printf -- '-- rule: stranger\n-- title: t\n-- severity: note\n%s\n' "$1" >r.sql
-}
-
-# is_stopped SQL MESSAGE [OPTION...]: the rule is named, and the others report.
-is_stopped() {
-    write_rule "$1"
-    expect 2 --rules r.sql "${@:3}" deadlock.txt
-    contains "$stderr" "r.sql:4:"
-    contains "$stderr" "$2"
-    contains "$output" "are deadlocked"
-    contains "$output" "Not checked: stranger (the rule failed)"
-}
+load ../cli/stranger
 
 @test "a rule's time" {
     costly "it takes that long"
