@@ -61,8 +61,8 @@ def benchmark_large(triage: str, path: str) -> bool:
     print(f"a BP file of {os.path.getsize(path) / 1e9:.2f} GB; median of {ROUNDS} runs")
     print(f"wc -l {wc:.2f} s, diagnosis {diagnosis:.2f} s; cp {cp:.2f} s, recovery {copying:.2f} s")
     return all([
-        check("diagnosis, as a multiple of wc -l", diagnosis / wc, "at most", 8),
-        check("recovery, as a multiple of cp", copying / cp, "at most", 4),
+        check("diagnosis, as a multiple of wc -l", diagnosis / wc, "at most", 8, goal=3),
+        check("recovery, as a multiple of cp", copying / cp, "at most", 4, goal=2),
         check("peak heap of either in MB", heap, "at most", 256),
         check("diagnosis of four times the file", diagnosis / small_diagnosis, "at most", 5),
         check("recovery of four times the file", copying / small_copying, "at most", 5),

@@ -49,7 +49,7 @@ def benchmark_stacks(triage: str) -> bool:
     print(f"gdb {gdb.seconds:.1f} s, drgn {drgn.seconds:.1f} s, triage {ours.seconds:.2f} s")
     return all([
         check("times as fast as the faster", min(gdb.seconds, drgn.seconds) / ours.seconds,
-              "at least", 10),
+              "at least", 10, goal=25),
         check("peak heap in MB", peak_heap_megabytes([triage, "core"]), "at most", 150),
     ])
 
@@ -80,7 +80,7 @@ def benchmark_globals(triage: str) -> bool:
     (nm,) = measure([["nm", "--print-size", "-l", "-n", "-P", "library.so"]], 1)
     print(f"{UNITS * VARIABLES_IN_UNIT:,} globals in {UNITS:,} units")
     print(f"nm -l {nm.seconds:.1f} s, triage {ours.seconds:.2f} s")
-    return check("times as fast", nm.seconds / ours.seconds, "at least", 100)
+    return check("times as fast", nm.seconds / ours.seconds, "at least", 100, goal=400)
 
 
 def benchmark(triage: str) -> bool:

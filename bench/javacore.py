@@ -58,7 +58,7 @@ def benchmark(triage: str, series: Path, multiplied: Path) -> bool:
           f"{SCALE} times the input: {scaled.seconds * 1e3:.0f} ms, {scaled.megabytes:.0f} MB")
     return all([
         check("time, as a multiple of grep's", once.seconds / grep.seconds,
-              "at most", MAX_TIMES_GREP),
+              "at most", MAX_TIMES_GREP, goal=3),
         check("peak memory in MB", once.megabytes, "at most", MAX_MEGABYTES),
         check(f"time for {SCALE} times the input", scaled.seconds / once.seconds,
               "at most", MAX_GROWTH),

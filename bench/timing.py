@@ -73,10 +73,16 @@ def peak_heap_megabytes(command: list[str]) -> float:
     return peak * 1024 / 1e6
 
 
-def check(label: str, value: float, relation: str, limit: float) -> bool:
-    holds = value <= limit if relation == "at most" else value >= limit
-    print(f"{label:<52}{value:7.1f}   {relation} {limit:g}   {'ok' if holds else 'MISSED'}")
-    return holds
+def check(label: str, value: float, relation: str, limit: float, goal: float | None = None) -> bool:
+    """Only the limit can fail a run. A goal is stricter, and is reported."""
+    def reaches(bound: float) -> bool:
+        return value <= bound if relation == "at most" else value >= bound
+
+    verdict = "ok" if reaches(limit) else "MISSED"
+    if goal is not None:
+        verdict += f"; the goal of {goal:g} is {'met' if reaches(goal) else 'not met'}"
+    print(f"{label:<52}{value:7.1f}   {relation} {limit:g}   {verdict}")
+    return reaches(limit)
 
 
 def run_in_scratch_directory(usage: str | None, benchmark: Callable[[str], bool]) -> int:
