@@ -183,6 +183,9 @@ static struct error *read_member(void *context, char *into, size_t room, size_t 
 {
     struct members *members = context;
     la_ssize_t result = libarchive.archive_read_data(members->reader.archive, into, room);
+    /* If a read ends where a sparse member's last hole starts, libarchive first gives nothing. */
+    if (result == 0 && !members->is_zip)
+        result = libarchive.archive_read_data(members->reader.archive, into, room);
     members->is_unreadable = result < 0;
     if (result < 0)
         return packed_reader_failure(&members->reader, "unpack");

@@ -204,3 +204,15 @@ spoil() {
     expect 1 --format json joined.tar
     same "$(paths)" "joined.tar!deadlock.txt joined.tar!healthy.txt"
 }
+
+@test "a sparse member keeps the hole at its end, wherever that starts" {
+    for kibibytes in 4 8 64 68; do
+        cp "${BP_SAMPLES:-$ROOT/build/bp}/made/a1_no_index/out.bp" .
+        truncate -s ${kibibytes}K out.bp
+        truncate -s 1M out.bp
+        for format in gnu pax; do
+            tar --format $format -cSf a.tar out.bp
+            same "$(value 'SELECT size FROM bp_files' a.tar)" $((1 << 20))
+        done
+    done
+}
