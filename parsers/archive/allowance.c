@@ -16,6 +16,8 @@ enum {
 
     /* A core is often gigabytes of memory that was never touched. */
     ZEROS_PER_BYTE = 128,
+    /* Not so a tiny one: a sparse member's header can claim any size, at no cost. */
+    PACKED_BYTES_PER_ZERO = 4096,
     ZERO_RUN_SIZE = 4096,
 };
 
@@ -61,13 +63,23 @@ struct error *allowance_take_member(struct allowance *allowance)
                                        limit));
 }
 
+static uint64_t packed_size(const struct allowance *allowance)
+{
+    const struct source *packed = allowance->packed;
+    return packed->file_size ? packed->file_size : packed->size_read;
+}
+
 static uint64_t size_limit(const struct allowance *allowance)
 {
     if (allowance->limits.max_unpacked)
         return allowance->limits.max_unpacked;
-    const struct source *packed = allowance->packed;
-    uint64_t packed_size = packed->file_size ? packed->file_size : packed->size_read;
-    return ((uint64_t)DEFAULT_BASE_GIBIBYTES << 30) + DEFAULT_RATIO * packed_size;
+    return ((uint64_t)DEFAULT_BASE_GIBIBYTES << 30) + DEFAULT_RATIO * packed_size(allowance);
+}
+
+static uint64_t zeros_per_byte(const struct allowance *allowance)
+{
+    uint64_t earned = 1 + packed_size(allowance) / PACKED_BYTES_PER_ZERO;
+    return earned < ZEROS_PER_BYTE ? earned : ZEROS_PER_BYTE;
 }
 
 static uint64_t weigh(const struct allowance *allowance, struct slice bytes)
@@ -78,7 +90,7 @@ static uint64_t weigh(const struct allowance *allowance, struct slice bytes)
     uint64_t weight = 0;
     for (; bytes.size > 0; bytes = slice_from(bytes, ZERO_RUN_SIZE)) {
         struct slice run = slice_first(bytes, ZERO_RUN_SIZE);
-        weight += slice_is_zeros(run) ? run.size / ZEROS_PER_BYTE : run.size;
+        weight += slice_is_zeros(run) ? run.size / zeros_per_byte(allowance) : run.size;
     }
     return weight;
 }

@@ -3,7 +3,7 @@
 
 #include "parsers/source.h"
 
-/* Zeroed, it has the defaults, which docs/archives.md gives. */
+/* Zeroed, it has the defaults, which docs/limits.md gives. */
 struct unpack_limits {
     uint64_t max_nesting;
     uint64_t max_members;

@@ -70,6 +70,16 @@ load helpers
     expect 2 --max-unpacked 100M a.tar
 }
 
+@test "those that a tiny archive claims are one" {
+    costly "it weighs gigabytes of zeros"
+    cp "$BP_SAMPLES/made/a1_no_index/out.bp" .
+    truncate -s 4K out.bp
+    truncate -s 200G out.bp
+    tar -cSf a.tar out.bp
+    expect 2 a.tar
+    contains "$stderr" "unpacks to more than the limit"
+}
+
 @test "zstd's window" {
     limit "Window of zstd data"
     # From a pipe, zstd cannot fit the window to the size.

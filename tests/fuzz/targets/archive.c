@@ -1,19 +1,34 @@
 /* Compressed files and archives, all the way from recognising them to storing what they hold. */
 #include <stdio.h>
 
-#include "parsers/input.h"
+#include "parsers/walk.h"
 #include "tests/fuzz/harness.h"
 
 enum {
+    /* The default allows gigabytes, which take longer than an input may. */
+    MAX_UNPACKED_SIZE = 64 << 20,
+
     TAR_BLOCK_SIZE = 512,
     TAR_CHECKSUM_OFFSET = 148,
     TAR_CHECKSUM_SIZE = 8,
     TAR_MAGIC_OFFSET = 257,
 };
 
+static void ignore(UNUSED void *context, struct error *error)
+{
+    error_free(error);
+}
+
 void fuzz(struct slice input)
 {
-    error_free(input_read_bytes(case_borrow(), "input", input));
+    struct input_reader reader = {
+        case_borrow(),
+        .options.limits.max_unpacked = MAX_UNPACKED_SIZE,
+        .fail = ignore,
+    };
+    struct walk walk = {&reader, "input"};
+    walk_visit_bytes(&walk, input);
+    walk_finish(&walk);
     case_undo();
 }
 
