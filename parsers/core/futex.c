@@ -189,7 +189,8 @@ static void record_wait(struct decoder *decoder, const struct process_thread *th
     dump->locks_complete &= sleeper->is_readable;
 
     /* Its wake-up came while it was stopped for the dump, so it will not sleep again. */
-    if (object.wait != WAIT_ENTER && sleeper->is_readable && sleeper->word != sleeper->expected) {
+    bool has_changed = sleeper->is_readable && sleeper->word != sleeper->expected;
+    if (object.wait != WAIT_ENTER && has_changed && !object.lacks_wake_up) {
         row->state = THREAD_RUNNING;
         return;
     }

@@ -21,9 +21,10 @@ enum {
     RWLOCK_WORDS,
 
     CONDITION_SLEEPERS = 4,
-    CONDITION_WAITERS = 9,
     CONDITION_SIGNALS = 10,
-    CONDITION_WORDS = 12,
+    /* 2.41 dropped the counts of sleepers, and so did updates of earlier releases. */
+    NEW_CONDITION_UNSIGNALLED = 4,
+    NEW_CONDITION_SIGNALS = 8,
 
     BARRIER_ENTERED = 0,
     BARRIER_ROUND,
@@ -144,19 +145,62 @@ static bool is_semaphore(const struct process *process, const struct sleeper *sl
            sharing == (sleeper->is_private ? 0 : FUTEX_PRIVATE_FLAG) && !memory.has_failed;
 }
 
+/* What both layouts of a condition have. Each waiter takes the next position in a sequence. */
+struct condition {
+    uint64_t address;
+    uint64_t next_position;
+    uint64_t group_start; /* the position of the group that is being signalled */
+    uint32_t waiters;
+    uint32_t words[MAX_WORDS];
+};
+
+/* `signals` is the first of the two words that are slept on. The count of waiters is before it. */
+static bool read_condition(const struct process *process, const struct sleeper *sleeper,
+                           size_t signals, struct condition *condition)
+{
+    condition->address = (sleeper->address & ~UINT64_C(7)) - sizeof(uint32_t) * signals;
+    if (!read_words(process, condition->address, signals, condition->words))
+        return false;
+
+    struct cursor counters = memory_cursor(process, condition->address);
+    condition->next_position = cursor_number(&counters, 8) >> 1;
+    condition->group_start = cursor_number(&counters, 8) >> (signals == CONDITION_SIGNALS);
+    condition->waiters = condition->words[signals - 1] >> 3;
+    return condition->waiters > 0 && condition->waiters <= process->threads.count &&
+           condition->waiters <= condition->next_position &&
+           condition->next_position - condition->group_start <= INT32_MAX;
+}
+
 static bool is_condition(const struct process *process, const struct sleeper *sleeper,
                          struct object *object)
 {
-    uint64_t address = (sleeper->address & ~UINT64_C(7)) - sizeof(uint32_t) * CONDITION_SIGNALS;
-    uint32_t words[MAX_WORDS];
-    *object = (struct object){LOCK_CONDITION, WAIT_NOTIFY, address};
-    if (sleeper->expected != 0 || !read_words(process, address, CONDITION_WORDS, words))
+    struct condition condition;
+    if (sleeper->expected != 0 || !read_condition(process, sleeper, CONDITION_SIGNALS, &condition))
         return false;
 
     /* Each of the two groups of waiters counts its sleepers, in twos. */
-    uint32_t sleepers = words[CONDITION_SLEEPERS + sleeper->address % 8 / 4] >> 1;
-    uint32_t waiters = words[CONDITION_WAITERS] >> 3;
-    return sleepers > 0 && sleepers <= waiters && waiters <= process->threads.count;
+    uint32_t sleepers = condition.words[CONDITION_SLEEPERS + sleeper->address % 8 / 4] >> 1;
+    *object = (struct object){LOCK_CONDITION, WAIT_NOTIFY, condition.address};
+    return sleepers > 0 && sleepers <= condition.waiters;
+}
+
+/* Its sleepers expect the position of some earlier group, which can look like a lock's word. */
+static bool is_new_condition(const struct process *process, const struct sleeper *sleeper,
+                             struct object *object)
+{
+    struct condition condition;
+    if (!sleeper->has_bitset ||
+        !read_condition(process, sleeper, NEW_CONDITION_SIGNALS, &condition))
+        return false;
+
+    bool is_shared = condition.words[NEW_CONDITION_SIGNALS - 1] & 1;
+    *object = (struct object){LOCK_CONDITION, WAIT_NOTIFY, condition.address};
+
+    /* The word changes when its group's turn comes. Signals are pending only above the start. */
+    uint32_t unsignalled = condition.words[NEW_CONDITION_UNSIGNALLED + sleeper->address % 8 / 4];
+    object->lacks_wake_up = sleeper->word == (uint32_t)condition.group_start && unsignalled > 0;
+    return is_shared != sleeper->is_private &&
+           (uint32_t)(condition.group_start - sleeper->expected) <= INT32_MAX;
 }
 
 static bool is_barrier(const struct process *process, const struct sleeper *sleeper,
@@ -191,8 +235,8 @@ struct object futex_identify(const struct process *process, const struct sleeper
 {
     static bool (*const shapes[])(const struct process *, const struct sleeper *,
                                   struct object *) = {
-        is_join,        is_rwlock,    is_deferring_reader, is_mutex,
-        is_stream_lock, is_semaphore, is_condition,        is_barrier,
+        is_join,  is_rwlock,      is_deferring_reader, is_condition, is_new_condition,
+        is_mutex, is_stream_lock, is_semaphore,        is_barrier,
     };
 
     struct object object;

@@ -26,6 +26,7 @@ struct object {
     uint64_t address;
     int64_t owner_id; /* or the thread being joined */
     bool is_free;
+    bool lacks_wake_up; /* even if its word has changed */
 };
 
 struct object futex_identify(const struct process *process, const struct sleeper *sleeper);

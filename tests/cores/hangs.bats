@@ -136,3 +136,11 @@ two_culprits_and_the_joiner() {
                    WHERE function GLOB '?_then_?' ORDER BY 1" "$CORES/O2/abba.core")" \
         $'a_then_b,2\nb_then_a,32'
 }
+
+@test "a condition is known however often it has been signalled" {
+    gcc -D_GNU_SOURCE -g -O2 -pthread -o conditions "$BATS_TEST_DIRNAME/programs/conditions.c"
+    python3 -B "$BATS_TEST_DIRNAME/take_core.py" used.core "$PWD/conditions" used
+    same "$(value "SELECT locks.kind, count(*), count(DISTINCT address), max(address) - min(address)
+        FROM waits JOIN locks ON id = lock_id GROUP BY 1" used.core)" "condition,48,24,$((23 * 48))"
+    expect 0 used.core
+}
