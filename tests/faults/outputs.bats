@@ -9,6 +9,11 @@ withstands() {
     local names=$1
     shift
     needs_strace
+    if is_sanitized; then
+        # They have nothing to say of a process that is killed, so all their trials go to errors.
+        FAULT_DEPTH=0.5 drive break_writes ENOSPC "$@"
+        return
+    fi
     drive break_writes KILL "$@"
     [ "$names" = any ] || ! has_nameless_files || contains "$output" ", $names left a name"
     drive break_writes ENOSPC "$@"
