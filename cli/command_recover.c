@@ -83,7 +83,8 @@ enum exit_status command_recover(struct options *options)
     handle_signals(SIG_DFL);
     bool has_failed = terminal_complain(output_write(NULL, buffer_slice(&account)));
     has_failed |= terminal_complain(error);
-    if (caught_signal && has_failed)
+    /* Even if it came too late to stop us: a shell's loop ends only if we die of Ctrl-C. */
+    if (caught_signal)
         raise(caught_signal);
     return has_failed ? STATUS_TROUBLE : STATUS_CLEAN;
 }

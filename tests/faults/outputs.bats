@@ -204,3 +204,11 @@ into_closed_pipe() {
         contains "$output" "Broken pipe"
     done
 }
+
+@test "a recovery dies of a signal that came too late to stop it, so that a shell's loop ends" {
+    needs_strace
+    take a1_kill_append_hole
+    run -143 strace -o /dev/null -e trace=pwrite64 -e inject=pwrite64:signal=TERM:when=1 \
+        "$TRIAGE" recover out.bp -o copy.bp
+    expect 0 --fail-on note copy.bp
+}
