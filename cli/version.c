@@ -14,6 +14,7 @@
 #include <xxhash.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/library.h"
 #include "base/memory.h"
 
@@ -100,7 +101,7 @@ static struct error *ask_libdebuginfod(struct buffer *out)
                      1));
     Dl_info place;
     CLEANUP(string_free)
-    char *path = dladdr(function, &place) ? realpath(place.dli_fname, NULL) : NULL;
+    char *path = dladdr(function, &place) ? file_real_path(place.dli_fname) : NULL;
     struct slice name = slice_base_name(slice_of(path ? path : ""));
     bool is_known = slice_take_prefix(&name, "libdebuginfod-") && slice_drop_suffix(&name, ".so");
     buffer_add_slice(out, is_known ? name : slice_of("of an unknown version"));

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "parsers/file_tree.h"
 
@@ -31,6 +32,6 @@ const char *member_name_file(struct arena *arena, const char *name)
 const char *member_name_absolute(struct arena *arena, const char *name)
 {
     const char *file = member_name_file(arena, name);
-    CLEANUP(string_free) char *resolved = file ? realpath(file, NULL) : NULL;
+    CLEANUP(string_free) char *resolved = file ? file_real_path(file) : NULL;
     return resolved ? arena_format(arena, "%s%s", resolved, name + strlen(file)) : NULL;
 }

@@ -1,6 +1,7 @@
 /* Turns an inspected output into the rows of a case. */
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "parsers/archive/member_name.h"
@@ -209,7 +210,7 @@ static const char *absolute_path(const struct bp_output *output, struct arena *a
     const char *directory =
         *name ? arena_format(arena, "%.*s.", (int)(name - output->path), output->path)
               : output->path;
-    CLEANUP(string_free) char *resolved = realpath(directory, NULL);
+    CLEANUP(string_free) char *resolved = file_real_path(directory);
     return resolved ? arena_format(arena, "%s%s%s", resolved, *name ? "/" : "", name)
                     : output->path;
 }

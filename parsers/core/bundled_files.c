@@ -2,6 +2,7 @@
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/mapping.h"
 #include "base/memory.h"
 #include "parsers/core/process.h"
@@ -9,7 +10,7 @@
 /* A saved case should find the file again from any directory. */
 static struct elf_file *open_on_disk(struct process *process, const char *path)
 {
-    CLEANUP(string_free) char *absolute = realpath(path, NULL);
+    CLEANUP(string_free) char *absolute = file_real_path(path);
     return absolute ? elf_file_open(&process->arena, absolute) : NULL;
 }
 

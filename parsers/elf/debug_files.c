@@ -102,7 +102,7 @@ static struct elf_file *follow_debug_link(struct arena *arena, const struct file
 {
     struct wanted wanted = {file->build_id};
     const char *link = dwelf_elf_gnu_debuglink(file->elf, &wanted.checksum);
-    CLEANUP(string_free) char *home = link && file->path ? realpath(file->path, NULL) : NULL;
+    CLEANUP(string_free) char *home = link && file->path ? file_real_path(file->path) : NULL;
     if (!home)
         return NULL;
     *strrchr(home, '/') = '\0';
@@ -138,7 +138,7 @@ struct elf_file *elf_find_shared_debug_file(struct arena *arena, const struct fi
     const char *path = link.path;
     struct wanted wanted = {link.build_id};
 
-    CLEANUP(string_free) char *home = file->path ? realpath(file->path, NULL) : NULL;
+    CLEANUP(string_free) char *home = file->path ? file_real_path(file->path) : NULL;
     if (path[0] != '/' && home)
         path = arena_format(arena, "%.*s%s", (int)(basename(home) - home), home, path);
     struct elf_file *found = try_path(arena, wanted, path);

@@ -131,7 +131,7 @@ struct error *openj9_request_dump(struct snapshot *snapshot, struct waiter waite
                          "IBM_JAVACOREDIR, an -Xdump directory, TMPDIR or /tmp",
                          JVM_PATIENCE_SECONDS);
     }
-    CLEANUP(string_free) char *plain_path = snapshot->has_own_root ? NULL : realpath(path, NULL);
+    CLEANUP(string_free) char *plain_path = snapshot->has_own_root ? NULL : file_real_path(path);
     dump->path = arena_copy(&snapshot->arena, slice_of(plain_path ? plain_path : basename(path)));
     return NULL;
 }
