@@ -24,6 +24,12 @@ static inline struct slice slice_of(const char *text)
     return (struct slice){text, strlen(text)};
 }
 
+/* NULL gives an empty slice. */
+static inline struct slice slice_of_optional(const char *text)
+{
+    return slice_of(text ? text : "");
+}
+
 static inline struct slice slice_first(struct slice text, size_t count)
 {
     if (count < text.size)

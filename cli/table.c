@@ -107,7 +107,7 @@ static const struct table_format {
 
 struct error *table_set_format(struct table_style *style, const char *name)
 {
-    struct speller speller = speller_for(slice_of(name ? name : ""));
+    struct speller speller = speller_for(slice_of_optional(name));
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (!name || strcmp(name, formats[i].name) == 0) {
             style->format = &formats[i];

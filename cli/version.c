@@ -102,7 +102,7 @@ static struct error *ask_libdebuginfod(struct buffer *out)
     Dl_info place;
     CLEANUP(string_free)
     char *path = dladdr(function, &place) ? file_real_path(place.dli_fname) : NULL;
-    struct slice name = slice_base_name(slice_of(path ? path : ""));
+    struct slice name = slice_base_name(slice_of_optional(path));
     bool is_known = slice_take_prefix(&name, "libdebuginfod-") && slice_drop_suffix(&name, ".so");
     buffer_add_slice(out, is_known ? name : slice_of("of an unknown version"));
     return NULL;

@@ -93,7 +93,7 @@ struct error *regex_last_group(const struct regex *regex, const char *group, str
 {
     int64_t count = pcre2_get_ovector_count(regex->match);
     int64_t number = count > 1;
-    struct slice digits = slice_of(group ? group : "");
+    struct slice digits = slice_of_optional(group);
     if (group && (!slice_take_decimal(&digits, &number) || digits.size > 0))
         number = pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)group);
     if (number < 0 || number >= count)

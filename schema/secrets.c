@@ -123,7 +123,7 @@ static struct error *mask_whole(struct dump *dump, struct property *property,
 static struct slice token_in(const char *variable)
 {
     const char *value = getenv(variable);
-    struct slice token = slice_of(value ? value : "");
+    struct slice token = slice_of_optional(value);
     slice_drop_suffix(&token, "\n");
     return slice_trim(token);
 }

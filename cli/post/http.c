@@ -125,7 +125,7 @@ static const char *url_part(struct arena *arena, CURLU *url, CURLUPart part, uns
 {
     char *text = NULL;
     lib.curl_url_get(url, part, &text, flags);
-    const char *copy = arena_copy(arena, slice_of(text ? text : ""));
+    const char *copy = arena_copy(arena, slice_of_optional(text));
     lib.curl_free(text);
     return copy;
 }

@@ -35,7 +35,7 @@ static const char *either(const char *first, const char *second)
 /* 0 if the text does not start with one. */
 static uint64_t number_in(const char *text)
 {
-    struct slice digits = slice_of(text ? text : "");
+    struct slice digits = slice_of_optional(text);
     int64_t number = 0;
     slice_take_decimal(&digits, &number);
     return (uint64_t)number;

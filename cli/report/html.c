@@ -16,7 +16,7 @@ enum {
 
 void html_add_text(struct buffer *out, const char *text)
 {
-    escape_for_markup(out, slice_of(text ? text : ""));
+    escape_for_markup(out, slice_of_optional(text));
 }
 
 void html_add_element(struct buffer *out, const char *tag, const char *class_name, const char *text)

@@ -97,7 +97,7 @@ void members_close(struct members *members)
 
 static void add_path(struct buffer *out, const char *stored)
 {
-    struct slice path = slice_first(slice_of(stored ? stored : ""), PATH_MAX);
+    struct slice path = slice_first(slice_of_optional(stored), PATH_MAX);
     while (slice_take_prefix(&path, "./"))
         continue;
     bool is_nameless = path.size == 0 || slice_equals(path, ".");

@@ -27,11 +27,6 @@ static struct integer function_offset(const struct module *module, const struct 
     return (struct integer){0};
 }
 
-static uint64_t hash_text(uint64_t seed, const char *text)
-{
-    return hash_slice(seed, slice_of(text ? text : ""));
-}
-
 static uint64_t key_of(const struct location *location, size_t index)
 {
     const uint64_t numbers[] = {

@@ -36,7 +36,7 @@ static bool differs_in_each_run(struct integer address)
 
 static uint64_t hash_runtime(const struct heading *heading)
 {
-    return hash_slice(0, slice_of(heading->runtime ? heading->runtime : ""));
+    return hash_text(0, heading->runtime);
 }
 
 static uint64_t key_of_anchor(const struct heading *heading, const struct entry *anchor)

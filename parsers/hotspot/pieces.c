@@ -179,7 +179,7 @@ bool piece_continues(const struct piece *whole, const struct piece *next)
 static void index_lock(struct piece *whole, const struct mention *mention)
 {
     if (mention->address.known && !look_up(whole, BY_LOCK, mention->address)) {
-        struct slice name = slice_of(mention->class_name ? mention->class_name : "");
+        struct slice name = slice_of_optional(mention->class_name);
         index_by(whole, BY_LOCK, mention->address, arena_copy(whole->arena, name));
     }
 }

@@ -84,7 +84,7 @@ void states_finish(struct parser *parser)
         bool has_ids = thread->address.known || thread->java_id.known || thread->native_id.known;
         if (!has_ids || map_get(&keys, thread->key)) {
             uint64_t place = hash_number(dump->text.size, (uint64_t)thread->input_line);
-            thread->key = hash_slice(place, slice_of(dump->taken_at ? dump->taken_at : ""));
+            thread->key = hash_text(place, dump->taken_at);
         }
         map_put(&keys, &dump->arena, thread->key, thread);
     }

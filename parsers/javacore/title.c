@@ -212,16 +212,11 @@ static struct integer pid_in_file_name(struct slice name)
     return integer_from_decimal(name);
 }
 
-static uint64_t hash_text(uint64_t seed, const char *text)
-{
-    return hash_slice(seed, slice_of(text ? text : ""));
-}
-
 /* Pids are reused, so the start time must agree too; failing that, the VM and its directory. */
 static void identify_process(struct parser *parser)
 {
     struct dump *dump = &parser->dump;
-    struct slice path = slice_of(parser->title.file_name ? parser->title.file_name : "");
+    struct slice path = slice_of_optional(parser->title.file_name);
     struct slice name = slice_base_name(path);
     if (!dump->pid.known)
         dump->pid = pid_in_file_name(name);
