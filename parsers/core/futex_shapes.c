@@ -145,6 +145,14 @@ static bool is_semaphore(const struct process *process, const struct sleeper *sl
            sharing == (sleeper->is_private ? 0 : FUTEX_PRIVATE_FLAG) && !memory.has_failed;
 }
 
+struct condition_layout {
+    size_t signals; /* the first of the two words that are slept on, after the waiters' count */
+    unsigned start_shift; /* the bits that lie below the group's start, in the same number */
+};
+
+static const struct condition_layout old_layout = {CONDITION_SIGNALS, 1};
+static const struct condition_layout new_layout = {NEW_CONDITION_SIGNALS, 0};
+
 /* What both layouts of a condition have. Each waiter takes the next position in a sequence. */
 struct condition {
     uint64_t address;
@@ -154,18 +162,17 @@ struct condition {
     uint32_t words[MAX_WORDS];
 };
 
-/* `signals` is the first of the two words that are slept on. The count of waiters is before it. */
 static bool read_condition(const struct process *process, const struct sleeper *sleeper,
-                           size_t signals, struct condition *condition)
+                           struct condition_layout layout, struct condition *condition)
 {
-    condition->address = (sleeper->address & ~UINT64_C(7)) - sizeof(uint32_t) * signals;
-    if (!read_words(process, condition->address, signals, condition->words))
+    condition->address = (sleeper->address & ~UINT64_C(7)) - sizeof(uint32_t) * layout.signals;
+    if (!read_words(process, condition->address, layout.signals, condition->words))
         return false;
 
     struct cursor counters = memory_cursor(process, condition->address);
     condition->next_position = cursor_number(&counters, 8) >> 1;
-    condition->group_start = cursor_number(&counters, 8) >> (signals == CONDITION_SIGNALS);
-    condition->waiters = condition->words[signals - 1] >> 3;
+    condition->group_start = cursor_number(&counters, 8) >> layout.start_shift;
+    condition->waiters = condition->words[layout.signals - 1] >> 3;
     return condition->waiters > 0 && condition->waiters <= process->threads.count &&
            condition->waiters <= condition->next_position &&
            condition->next_position - condition->group_start <= INT32_MAX;
@@ -175,7 +182,7 @@ static bool is_condition(const struct process *process, const struct sleeper *sl
                          struct object *object)
 {
     struct condition condition;
-    if (sleeper->expected != 0 || !read_condition(process, sleeper, CONDITION_SIGNALS, &condition))
+    if (sleeper->expected != 0 || !read_condition(process, sleeper, old_layout, &condition))
         return false;
 
     /* Each of the two groups of waiters counts its sleepers, in twos. */
@@ -189,8 +196,7 @@ static bool is_new_condition(const struct process *process, const struct sleeper
                              struct object *object)
 {
     struct condition condition;
-    if (!sleeper->has_bitset ||
-        !read_condition(process, sleeper, NEW_CONDITION_SIGNALS, &condition))
+    if (!sleeper->has_bitset || !read_condition(process, sleeper, new_layout, &condition))
         return false;
 
     bool is_shared = condition.words[NEW_CONDITION_SIGNALS - 1] & 1;
