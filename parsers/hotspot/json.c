@@ -15,10 +15,10 @@
 #include "parsers/decimal.h"
 #include "parsers/hotspot/hotspot.h"
 #include "parsers/hotspot/piece.h"
+#include "parsers/json_escape.h"
 
 enum {
-    MAX_KEY_SIZE = 24,
-    UNIT_DIGITS = 4,
+    MAX_KEY_SIZE = 24
 };
 
 struct json_reader {
@@ -138,25 +138,6 @@ static void close_bracket(struct json_reader *reader)
     reader->key[0] = '\0';
 }
 
-/* The JVM escapes only quotes, slashes and control characters. */
-static void add_escaped(struct buffer *out, struct slice *text)
-{
-    char letter = text->data[0];
-    *text = slice_from(*text, 1);
-    struct slice digits = slice_first(*text, UNIT_DIGITS);
-    uint64_t unit;
-    if (letter == 'u' && slice_take_hex(&digits, &unit)) {
-        utf8_add(out, (uint32_t)unit);
-        *text = slice_from(*text, UNIT_DIGITS);
-    } else if (letter == 'n') {
-        buffer_add_char(out, '\n');
-    } else if (letter == 't') {
-        buffer_add_char(out, '\t');
-    } else {
-        buffer_add_char(out, letter);
-    }
-}
-
 /* From just after the opening quote. False if the line ends first. */
 static bool take_string(struct slice *text, struct buffer *out)
 {
@@ -167,7 +148,7 @@ static bool take_string(struct slice *text, struct buffer *out)
         if (c == '"')
             return true;
         if (c == '\\' && text->size > 0)
-            add_escaped(out, text);
+            utf8_add(out, json_escape_take(text));
         else
             buffer_add_char(out, c);
     }

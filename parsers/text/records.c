@@ -5,12 +5,12 @@
 #include <ctype.h>
 
 #include "base/utf8.h"
+#include "parsers/json_escape.h"
 #include "parsers/text/unwrap.h"
 
 enum {
     MAX_SOURCE_SIZE = 100,
     MAX_PREFIX_SIZE = 400,
-    HEX_DIGITS = 4,
     MIN_TIME_SIZE = 8,
 };
 
@@ -71,42 +71,6 @@ static bool take_value(struct slice *text, struct slice *value)
     return false;
 }
 
-static uint32_t take_unit(struct slice *text)
-{
-    struct slice digits = slice_first(*text, HEX_DIGITS);
-    uint64_t unit = 0;
-    *text = slice_from(*text, HEX_DIGITS);
-    return slice_take_hex(&digits, &unit) ? (uint32_t)unit : 0;
-}
-
-/* One unit of UTF-16, or a surrogate pair. */
-static uint32_t take_character(struct slice *text)
-{
-    uint32_t unit = take_unit(text);
-    bool is_high_surrogate = unit >= 0xd800 && unit < 0xdc00;
-    if (is_high_surrogate && slice_take_prefix(text, "\\u"))
-        return 0x10000 + ((unit & 0x3ff) << 10 | (take_unit(text) & 0x3ff));
-    return unit;
-}
-
-static uint32_t take_escaped(struct slice *text)
-{
-    char letter = text->data[0];
-    *text = slice_from(*text, 1);
-    switch (letter) {
-    case 'n':
-        return '\n';
-    case 'r':
-        return '\r';
-    case 't':
-        return '\t';
-    case 'u':
-        return take_character(text);
-    default:
-        return (uint8_t)letter;
-    }
-}
-
 static void add_message(struct buffer *out, struct slice prefix, struct slice message)
 {
     buffer_add_slice(out, prefix);
@@ -114,7 +78,7 @@ static void add_message(struct buffer *out, struct slice prefix, struct slice me
         buffer_add_slice(out, slice_take_until(&message, "\\"));
         if (message.size == 0)
             break;
-        uint32_t character = take_escaped(&message);
+        uint32_t character = json_escape_take(&message);
         if (character == '\n' && message.size == 0)
             break;
         utf8_add(out, character);

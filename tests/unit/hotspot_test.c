@@ -71,6 +71,32 @@ TEST(so_may_a_name_in_the_deadlock_report)
           "SELECT dump_id, replace(name, char(10), '/') FROM threads WHERE listed", "1|one/two");
 }
 
+/* The name that is stored, in hexadecimal, for one that a JSON dump spells thus. */
+static void check_json_name(const char *spelling, const char *expected)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    buffer_add_format(&text,
+                      "{\n\"threadDump\": {\n\"threadContainers\": [{\"threads\": [\n"
+                      "{\"tid\": \"3\", \"name\": \"%s\", \"stack\": [\"a.B.c(B.java:1)\"]}\n"
+                      "]}]}}\n",
+                      spelling);
+    check(text.data, "SELECT hex(name) FROM threads", expected);
+}
+
+TEST(a_name_in_json_may_have_any_escape)
+{
+    check_json_name("a\\b\\f\\n\\r\\t\\\"\\\\\\/z", "61080C0A0D09225C2F7A");
+    check_json_name("\\u00e9\\ud83d\\ude00", "C3A9F09F9880");
+}
+
+TEST(a_broken_escape_costs_no_other_character)
+{
+    check_json_name("\\ud83d\\u0041", "EFBFBD41");
+    check_json_name("\\ude00A", "EFBFBD41");
+    check_json_name("\\u4", "7534");
+    check_json_name("\\\xc3\xa9", "C3A9");
+}
+
 TEST(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name)
 {
     check("\"a\" Id=1 RUNNABLE\n"
@@ -296,6 +322,8 @@ int run_hotspot_tests(void)
         cmocka_unit_test(a_header_is_read_in_any_locale_and_base),
         cmocka_unit_test(a_name_may_hold_line_feeds),
         cmocka_unit_test(so_may_a_name_in_the_deadlock_report),
+        cmocka_unit_test(a_name_in_json_may_have_any_escape),
+        cmocka_unit_test(a_broken_escape_costs_no_other_character),
         cmocka_unit_test(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name),
         cmocka_unit_test(
             a_monitor_that_is_waited_on_is_not_owned_even_if_the_wait_does_not_name_it),
