@@ -116,6 +116,12 @@ static void start_thread(struct reader *reader, const struct header *header, int
     header_add_entry(piece, header, line);
 }
 
+static bool may_begin_name(struct slice above, struct slice last)
+{
+    return slice_starts_with(above, "\"") ||
+           (report_leaves_owner_open(above) && slice_drop_suffix(&last, "\""));
+}
+
 /*
  * The JVM prints a line feed in a name as it is, so this line may end one that began above: in a
  * thread's header, or in the deadlock report.
@@ -123,7 +129,7 @@ static void start_thread(struct reader *reader, const struct header *header, int
 static bool start_thread_with_split_name(struct reader *reader, struct slice text)
 {
     size_t lines = 1;
-    while (lines <= RECENT_LINES && !slice_starts_with(recent_line(reader, lines - 1).text, "\""))
+    while (lines <= RECENT_LINES && !may_begin_name(recent_line(reader, lines - 1).text, text))
         lines++;
     if (lines > RECENT_LINES)
         return false;

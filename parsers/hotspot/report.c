@@ -32,6 +32,17 @@ static void read_object(struct piece *piece, struct slice text, struct mention *
         wanted->class_name = java_copy_name(piece->arena, name);
 }
 
+static bool names_owner(struct slice text)
+{
+    return slice_starts_with(text, "which is held by") || slice_starts_with(text, "in JNI");
+}
+
+bool report_leaves_owner_open(struct slice text)
+{
+    struct slice name;
+    return names_owner(text) && slice_split(text, "\"", NULL, &name) && !slice_contains(name, "\"");
+}
+
 static bool read_step(struct piece *piece, struct slice text, int64_t line)
 {
     struct mention *wanted = &VECTOR_LAST(piece->report)->wanted;
@@ -44,7 +55,7 @@ static bool read_step(struct piece *piece, struct slice text, int64_t line)
     } else if (slice_take_prefix(&text, "waiting for ownable synchronizer ")) {
         *wanted = (struct mention){.relation = RELATION_PARKS, .input_line = line};
         read_object(piece, text, wanted);
-    } else if (!slice_starts_with(text, "which is held by") && !slice_starts_with(text, "in JNI")) {
+    } else if (!names_owner(text) || report_leaves_owner_open(text)) {
         return false;
     }
 

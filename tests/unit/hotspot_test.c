@@ -71,14 +71,35 @@ TEST(so_may_a_name_in_the_deadlock_report)
           "SELECT dump_id, replace(name, char(10), '/') FROM threads WHERE listed", "1|one/two");
 }
 
+#define REPORT_WITH_OWNER(owner)                                                                   \
+    "Found one Java-level deadlock:\n"                                                             \
+    "\"left\":\n"                                                                                  \
+    "  waiting to lock monitor 0x7f (object 0x70, a shop.Line),\n"                                 \
+    "  which is held by " owner "\n"                                                               \
+    "\"one\ntwo\nthree\":\n"                                                                       \
+    "  waiting to lock monitor 0x8f (object 0x80, a shop.Box),\n"                                  \
+    "  which is held by \"left\"\n"
+
+TEST(and_so_may_an_owners_name_there)
+{
+    check(REPORT_WITH_OWNER("\"one\ntwo\nthree\""), waits,
+          "left|enter|shop.Line|one\ntwo\nthree\none\ntwo\nthree|enter|shop.Box|left");
+}
+
+TEST(an_owners_name_that_is_cut_does_not_swallow_the_next_thread)
+{
+    check(REPORT_WITH_OWNER("\"on"), waits,
+          "left|enter|shop.Line|NULL\none\ntwo\nthree|enter|shop.Box|left");
+}
+
 /* The name that is stored, in hexadecimal, for one that a JSON dump spells thus. */
 static void check_json_name(const char *spelling, const char *expected)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
     buffer_add_format(&text,
-                      "{\n\"threadDump\": {\n\"threadContainers\": [{\"threads\": [\n"
-                      "{\"tid\": \"3\", \"name\": \"%s\", \"stack\": [\"a.B.c(B.java:1)\"]}\n"
-                      "]}]}}\n",
+                      "{\n\"threadDump\": {\n\"threadContainers\": [\n{\n\"threads\": [\n{\n"
+                      "\"tid\": \"3\",\n\"name\": \"%s\",\n\"stack\": [\n\"a.B.c(B.java:1)\"\n]\n"
+                      "}\n]\n}\n]\n}\n}\n",
                       spelling);
     check(text.data, "SELECT hex(name) FROM threads", expected);
 }
@@ -322,6 +343,8 @@ int run_hotspot_tests(void)
         cmocka_unit_test(a_header_is_read_in_any_locale_and_base),
         cmocka_unit_test(a_name_may_hold_line_feeds),
         cmocka_unit_test(so_may_a_name_in_the_deadlock_report),
+        cmocka_unit_test(and_so_may_an_owners_name_there),
+        cmocka_unit_test(an_owners_name_that_is_cut_does_not_swallow_the_next_thread),
         cmocka_unit_test(a_name_in_json_may_have_any_escape),
         cmocka_unit_test(a_broken_escape_costs_no_other_character),
         cmocka_unit_test(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name),
