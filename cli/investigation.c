@@ -73,7 +73,9 @@ static struct error *open_case(struct investigation *investigation, string_list 
 {
     const struct options *options = investigation->options;
     if (options->case_path)
-        return case_file_open(&investigation->file, options->case_path, &investigation->db);
+        TRY(case_file_open(&investigation->file, options->case_path, &investigation->db));
+    if (investigation->file.exists)
+        return NULL;
     if (!is_one_saved_case(options, &investigation->origin))
         return case_create(&investigation->db);
     inputs->count = 0;
@@ -170,39 +172,43 @@ struct error *investigation_add_to(struct investigation *investigation,
     return case_file_save(file, saved);
 }
 
-/* Adds our dumps to the case that --db names, as that is now, or makes it. */
-static struct error *add_to_saved_case(struct investigation *investigation)
+struct error *investigation_save_as(struct investigation *investigation, struct case_file *file,
+                                    bool *was_added)
 {
-    const char *path = investigation->options->case_path;
-    CLEANUP(case_file_close) struct case_file file = {0};
-    CLEANUP(db_close) struct db whole = {0};
-    TRY(case_file_open(&file, path, &whole));
-    if (!file.exists) {
-        struct error *error = case_file_save(&file, &investigation->db);
-        if (!error || !case_file_is_forestalled(&file))
-            return error;
-        error_free(error);
-        db_close(&whole);
-        TRY(case_file_open(&file, path, &whole));
-    }
-    return investigation_add_to(investigation, &file, &whole);
+    *was_added = false;
+    struct error *error = case_file_save(file, &investigation->db);
+    if (!error || !case_file_is_forestalled(file))
+        return error;
+    error_free(error);
+
+    CLEANUP(db_close) struct db theirs = {0};
+    TRY(case_file_open(file, file->path, &theirs));
+    *was_added = file->exists;
+    return *was_added ? investigation_add_to(investigation, file, &theirs)
+                      : case_file_save(file, &investigation->db);
 }
 
 struct error *investigation_save_job(struct investigation *investigation)
 {
-    return investigation->options->case_path ? add_to_saved_case(investigation) : NULL;
+    const char *path = investigation->options->case_path;
+    if (!path)
+        return NULL;
+
+    CLEANUP(case_file_close) struct case_file file = {0};
+    CLEANUP(db_close) struct db earlier = {0};
+    TRY(case_file_open(&file, path, &earlier));
+    bool was_added;
+    return file.exists ? investigation_add_to(investigation, &file, &earlier)
+                       : investigation_save_as(investigation, &file, &was_added);
 }
 
 static struct error *save_case(struct investigation *investigation)
 {
-    struct error *error = case_file_save(&investigation->file, &investigation->db);
-    bool is_forestalled = error && case_file_is_forestalled(&investigation->file);
+    bool was_added;
+    struct error *error = investigation_save_as(investigation, &investigation->file, &was_added);
     /* Others need not wait for whoever reads our report. */
     case_file_close(&investigation->file);
-    if (!is_forestalled)
-        return error;
-    error_free(error);
-    return add_to_saved_case(investigation);
+    return error;
 }
 
 bool investigation_load(struct investigation *investigation, const struct options *options)

@@ -47,7 +47,7 @@ static struct error *open_locked(struct case_file *file, struct db *db)
 {
     TRY(lock_file(file));
     if (!file->exists)
-        return case_create(db);
+        return NULL;
     TRY(check_header(file->lock));
     return case_load(db, file->path);
 }

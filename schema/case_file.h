@@ -10,7 +10,7 @@ struct case_file {
     int lock;
 };
 
-/* Opens `db` with a copy of the case at `path`, or with an empty case if there is no such file. */
+/* Opens `db` with a copy of the case at `path`. If there is no such file, `db` is left alone. */
 MUST_CHECK struct error *case_file_open(struct case_file *file, const char *path, struct db *db);
 
 MUST_CHECK struct error *case_file_save(const struct case_file *file, struct db *db);

@@ -171,15 +171,6 @@ static void tell_unsaved(struct shell *shell, bool has_saved_own)
     }
 }
 
-/* The case there has evidence or tables that we lack, so ours is added to it, as by --db. */
-static struct error *add_to(struct shell *shell, const struct case_file *file, struct db *saved)
-{
-    TRY(investigation_add_to(&shell->investigation, file, saved));
-    shell_add_prose(shell, 0, "Added the evidence to %s.", file->path);
-    tell_unsaved(shell, false);
-    return NULL;
-}
-
 struct error *run_save(struct shell *shell, const struct arguments *arguments)
 {
     const char *path = home_expand(&shell->arena, arguments->text);
@@ -190,17 +181,16 @@ struct error *run_save(struct shell *shell, const struct arguments *arguments)
     CLEANUP(db_close) struct db saved = {0};
     TRY(case_file_open(&file, path, &saved));
     struct stat status;
-    if (file.exists && (stat(path, &status) != 0 || !is_own(shell, &status)))
-        return add_to(shell, &file, &saved);
-
-    struct error *error = case_file_save(&file, shell->db);
-    if (error && case_file_is_forestalled(&file)) {
-        error_free(error);
-        db_close(&saved);
-        TRY(case_file_open(&file, path, &saved));
-        return add_to(shell, &file, &saved);
+    /* A case that is not our own has evidence or tables that we lack. */
+    bool is_added = file.exists && (stat(path, &status) != 0 || !is_own(shell, &status));
+    TRY(is_added ? investigation_add_to(&shell->investigation, &file, &saved)
+                 : investigation_save_as(&shell->investigation, &file, &is_added));
+    if (is_added) {
+        shell_add_prose(shell, 0, "Added the evidence to %s.", path);
+        tell_unsaved(shell, false);
+        return NULL;
     }
-    TRY(error);
+
     if (stat(path, &status) == 0)
         VECTOR_ADD(&shell->options->arena, shell->own_cases, status);
     tell_unsaved(shell, true);
