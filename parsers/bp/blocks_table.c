@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "parsers/archive/revisit.h"
 #include "parsers/bp/output.h"
-#include "schema/case.h"
+#include "schema/served_table.h"
 
 enum column {
     COLUMN_DUMP_ID,
@@ -26,17 +26,11 @@ struct served_case {
     struct revisit revisit;
 };
 
-struct table {
-    sqlite3_vtab base;
-    struct served_case *served;
-};
-
 struct scan {
     sqlite3_vtab_cursor base;
     struct bp_output output;
     int64_t open_dump_id;
-    int64_t dump_id; /* 0 at the end */
-    int64_t last_dump_id;
+    struct dump_range dumps;
     int64_t only_step; /* 0 for all */
     size_t step, part, block;
 };
@@ -46,36 +40,16 @@ enum {
     HAS_STEP = 1 << COLUMN_STEP,
 };
 
-static int connect_table(sqlite3 *handle, void *served, UNUSED int count,
-                         UNUSED const char *const *arguments, sqlite3_vtab **base,
-                         UNUSED char **message)
-{
-    struct table *table = memory_zeroed(1, sizeof(*table));
-    table->served = served;
-    *base = &table->base;
-    return sqlite3_declare_vtab(handle, case_unsaved_table("bp_blocks"));
-}
-
-static int disconnect_table(sqlite3_vtab *base)
-{
-    free(base);
-    return SQLITE_OK;
-}
-
 static int plan_scan(UNUSED sqlite3_vtab *base, sqlite3_index_info *plan)
 {
-    int argument = 0;
     plan->estimatedCost = 1e8;
-    for (int column = COLUMN_DUMP_ID; column <= COLUMN_STEP; column++) {
-        for (int i = 0; i < plan->nConstraint && !(plan->idxNum & 1 << column); i++) {
-            const struct sqlite3_index_constraint *constraint = &plan->aConstraint[i];
-            if (!constraint->usable || constraint->iColumn != column ||
-                constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
-                continue;
-            plan->aConstraintUsage[i].argvIndex = ++argument;
-            plan->idxNum |= 1 << column;
-            plan->estimatedCost /= column == COLUMN_STEP ? 100 : 2;
-        }
+    if (served_table_take_equality(plan, COLUMN_DUMP_ID)) {
+        plan->idxNum |= HAS_DUMP_ID;
+        plan->estimatedCost /= 2;
+    }
+    if (served_table_take_equality(plan, COLUMN_STEP)) {
+        plan->idxNum |= HAS_STEP;
+        plan->estimatedCost /= 100;
     }
     return SQLITE_OK;
 }
@@ -96,26 +70,28 @@ static int close_scan(sqlite3_vtab_cursor *cursor)
 
 static struct error *reopen(struct scan *scan, const char *path, int64_t fingerprint)
 {
+    struct served_case *served = served_table_context(&scan->base);
     struct found_output found;
-    TRY(revisit_output(&((struct table *)scan->base.pVtab)->served->revisit, path, &found));
+    TRY(revisit_output(&served->revisit, path, &found));
     TRY(output_inspect_in(&scan->output, found.tree, found.path, false));
     if ((int64_t)output_fingerprint(&scan->output) != fingerprint)
         return error_new("it has changed");
-    scan->open_dump_id = scan->dump_id;
+    scan->open_dump_id = scan->dumps.id;
     return NULL;
 }
 
 static struct error *open_next_output(struct scan *scan)
 {
+    const struct served_case *served = served_table_context(&scan->base);
     CLEANUP(query_close)
-    struct query row = query_open(((struct table *)scan->base.pVtab)->served->db,
+    struct query row = query_open(served->db,
                                   "SELECT dump_id, full_path, fingerprint FROM bp_outputs"
                                   " WHERE dump_id > ? AND dump_id <= ? ORDER BY dump_id LIMIT 1",
-                                  VALUES(as_int(scan->dump_id), as_int(scan->last_dump_id)));
-    scan->dump_id = query_next(&row) ? query_int(&row, 0) : 0;
+                                  VALUES(as_int(scan->dumps.id), as_int(scan->dumps.last_id)));
+    scan->dumps.id = query_next(&row) ? query_int(&row, 0) : 0;
     scan->step = scan->only_step > 0 ? (size_t)scan->only_step - 1 : 0;
     scan->part = 0;
-    if (!scan->dump_id || scan->dump_id == scan->open_dump_id)
+    if (!scan->dumps.id || scan->dumps.id == scan->open_dump_id)
         return NULL;
 
     output_release(&scan->output);
@@ -132,7 +108,7 @@ static struct error *open_next_output(struct scan *scan)
 static struct error *settle(struct scan *scan)
 {
     struct bp_output *output = &scan->output;
-    for (scan->block = 0; scan->dump_id;) {
+    for (scan->block = 0; scan->dumps.id;) {
         if (scan->step >= output->steps.count ||
             (scan->only_step && scan->step + 1 != (size_t)scan->only_step)) {
             TRY(output_check_unchanged(output));
@@ -154,26 +130,14 @@ static struct error *settle(struct scan *scan)
     return NULL;
 }
 
-static int conclude(struct scan *scan, struct error *error)
-{
-    if (!error)
-        return SQLITE_OK;
-    sqlite3_vtab *table = scan->base.pVtab;
-    sqlite3_free(table->zErrMsg);
-    table->zErrMsg = sqlite3_mprintf("%s", error->message);
-    error_free(error);
-    return SQLITE_ERROR;
-}
-
 static int start_scan(sqlite3_vtab_cursor *cursor, int plan, UNUSED const char *plan_text,
                       UNUSED int count, sqlite3_value **arguments)
 {
     struct scan *scan = (struct scan *)cursor;
-    scan->last_dump_id = plan & HAS_DUMP_ID ? sqlite3_value_int64(*arguments++) : INT64_MAX;
-    scan->dump_id = plan & HAS_DUMP_ID && scan->last_dump_id > 0 ? scan->last_dump_id - 1 : 0;
+    scan->dumps = dump_range_of(plan & HAS_DUMP_ID ? *arguments++ : NULL);
     scan->only_step = plan & HAS_STEP ? sqlite3_value_int64(*arguments) : 0;
     struct error *error = open_next_output(scan);
-    return conclude(scan, error ? error : settle(scan));
+    return served_table_conclude(cursor, error ? error : settle(scan));
 }
 
 static int next_row(sqlite3_vtab_cursor *cursor)
@@ -182,12 +146,12 @@ static int next_row(sqlite3_vtab_cursor *cursor)
     if (++scan->block < scan->output.blocks.count)
         return SQLITE_OK;
     scan->part++;
-    return conclude(scan, settle(scan));
+    return served_table_conclude(cursor, settle(scan));
 }
 
 static int is_at_end(sqlite3_vtab_cursor *cursor)
 {
-    return ((struct scan *)cursor)->dump_id == 0;
+    return ((struct scan *)cursor)->dumps.id == 0;
 }
 
 static void give_list(sqlite3_context *context, const struct bp_block *block, const char *list)
@@ -231,7 +195,7 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
     const struct bp_summary *summary = &block->summary;
     switch ((enum column)column) {
     case COLUMN_DUMP_ID:
-        sqlite3_result_int64(context, scan->dump_id);
+        sqlite3_result_int64(context, scan->dumps.id);
         break;
     case COLUMN_STEP:
         sqlite3_result_int64(context, step->number);
@@ -273,7 +237,7 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
 static int give_row_id(sqlite3_vtab_cursor *cursor, sqlite3_int64 *id)
 {
     const struct scan *scan = (struct scan *)cursor;
-    uint64_t place = hash_number(hash_number((uint64_t)scan->dump_id, scan->step), scan->part);
+    uint64_t place = hash_number(hash_number((uint64_t)scan->dumps.id, scan->step), scan->part);
     *id = (sqlite3_int64)hash_number(place, scan->block);
     return SQLITE_OK;
 }
@@ -288,8 +252,8 @@ static void release_served_case(void *context)
 void bp_serve(struct db *db, struct unpack_limits limits)
 {
     static const sqlite3_module module = {
-        .xConnect = connect_table,
-        .xDisconnect = disconnect_table,
+        .xConnect = served_table_connect,
+        .xDisconnect = served_table_disconnect,
         .xBestIndex = plan_scan,
         .xOpen = open_scan,
         .xClose = close_scan,
@@ -301,6 +265,5 @@ void bp_serve(struct db *db, struct unpack_limits limits)
     };
     struct served_case *served = memory_zeroed(1, sizeof(*served));
     *served = (struct served_case){db, {limits}};
-    db_check(db, sqlite3_create_module_v2(db->handle, "bp_blocks", &module, served,
-                                          release_served_case));
+    served_table_register(db, "bp_blocks", &module, served, release_served_case);
 }

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "parsers/core/reopened.h"
-#include "schema/case.h"
+#include "schema/served_table.h"
 
 enum column {
     COLUMN_DUMP_ID,
@@ -15,50 +15,20 @@ enum column {
     COLUMN_MODULE,
 };
 
-struct table {
-    sqlite3_vtab base;
-    struct reopened *reopened;
-};
-
 struct scan {
     sqlite3_vtab_cursor base;
-    int64_t dump_id; /* 0 at the end */
-    int64_t last_dump_id;
+    struct dump_range dumps;
     const struct global_list *list;
     size_t index;
 };
-
-static int connect_table(sqlite3 *handle, void *reopened, UNUSED int count,
-                         UNUSED const char *const *arguments, sqlite3_vtab **base,
-                         UNUSED char **message)
-{
-    struct table *table = memory_zeroed(1, sizeof(*table));
-    table->reopened = reopened;
-    *base = &table->base;
-    return sqlite3_declare_vtab(handle, case_unsaved_table("globals"));
-}
-
-static int disconnect_table(sqlite3_vtab *base)
-{
-    free(base);
-    return SQLITE_OK;
-}
 
 /* A query about one dump must not need the files of the others. */
 static int plan_scan(UNUSED sqlite3_vtab *base, sqlite3_index_info *plan)
 {
     static const double cost_of_one_dump = 1e5;
 
-    plan->estimatedCost = 2 * cost_of_one_dump;
-    for (int i = 0; i < plan->nConstraint; i++) {
-        const struct sqlite3_index_constraint *constraint = &plan->aConstraint[i];
-        if (constraint->usable && constraint->iColumn == COLUMN_DUMP_ID &&
-            constraint->op == SQLITE_INDEX_CONSTRAINT_EQ) {
-            plan->aConstraintUsage[i].argvIndex = 1;
-            plan->estimatedCost = cost_of_one_dump;
-            break;
-        }
-    }
+    bool is_for_one = served_table_take_equality(plan, COLUMN_DUMP_ID);
+    plan->estimatedCost = (is_for_one ? 1 : 2) * cost_of_one_dump;
     return SQLITE_OK;
 }
 
@@ -78,32 +48,25 @@ static int close_scan(sqlite3_vtab_cursor *cursor)
 /* Moves on to the next dump that has any globals. */
 static int next_dump(struct scan *scan)
 {
-    struct table *table = (struct table *)scan->base.pVtab;
+    struct reopened *reopened = served_table_context(&scan->base);
     struct error *error = NULL;
     scan->index = 0;
     do {
-        scan->dump_id =
-            db_run(table->reopened->db,
+        scan->dumps.id =
+            db_run(reopened->db,
                    "SELECT min(dump_id) FROM binary_files WHERE dump_id > ? AND dump_id <= ?",
-                   VALUES(as_int(scan->dump_id), as_int(scan->last_dump_id)));
-        if (scan->dump_id)
-            error = reopened_globals(table->reopened, scan->dump_id, &scan->list);
-    } while (scan->dump_id && !error && scan->list->globals.count == 0);
-
-    if (!error)
-        return SQLITE_OK;
-    sqlite3_free(table->base.zErrMsg);
-    table->base.zErrMsg = sqlite3_mprintf("%s", error->message);
-    error_free(error);
-    return SQLITE_ERROR;
+                   VALUES(as_int(scan->dumps.id), as_int(scan->dumps.last_id)));
+        if (scan->dumps.id)
+            error = reopened_globals(reopened, scan->dumps.id, &scan->list);
+    } while (scan->dumps.id && !error && scan->list->globals.count == 0);
+    return served_table_conclude(&scan->base, error);
 }
 
 static int start_scan(sqlite3_vtab_cursor *cursor, UNUSED int plan, UNUSED const char *plan_text,
                       int count, sqlite3_value **arguments)
 {
     struct scan *scan = (struct scan *)cursor;
-    scan->last_dump_id = count > 0 ? sqlite3_value_int64(arguments[0]) : INT64_MAX;
-    scan->dump_id = count > 0 && scan->last_dump_id > 0 ? scan->last_dump_id - 1 : 0;
+    scan->dumps = dump_range_of(count > 0 ? arguments[0] : NULL);
     return next_dump(scan);
 }
 
@@ -115,7 +78,7 @@ static int next_row(sqlite3_vtab_cursor *cursor)
 
 static int is_at_end(sqlite3_vtab_cursor *cursor)
 {
-    return ((struct scan *)cursor)->dump_id == 0;
+    return ((struct scan *)cursor)->dumps.id == 0;
 }
 
 static void give_number(sqlite3_context *context, struct integer number)
@@ -130,7 +93,7 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
     const struct global *global = &scan->list->globals.items[scan->index];
     switch ((enum column)column) {
     case COLUMN_DUMP_ID:
-        sqlite3_result_int64(context, scan->dump_id);
+        sqlite3_result_int64(context, scan->dumps.id);
         break;
     case COLUMN_NAME:
         sqlite3_result_text(context, global->name, -1, SQLITE_STATIC);
@@ -157,15 +120,15 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
 static int give_row_id(sqlite3_vtab_cursor *cursor, sqlite3_int64 *id)
 {
     const struct scan *scan = (struct scan *)cursor;
-    *id = (sqlite3_int64)((uint64_t)scan->dump_id << 32 | scan->index);
+    *id = (sqlite3_int64)((uint64_t)scan->dumps.id << 32 | scan->index);
     return SQLITE_OK;
 }
 
 void globals_table_register(struct reopened *reopened, void (*release)(void *reopened))
 {
     static const sqlite3_module module = {
-        .xConnect = connect_table,
-        .xDisconnect = disconnect_table,
+        .xConnect = served_table_connect,
+        .xDisconnect = served_table_disconnect,
         .xBestIndex = plan_scan,
         .xOpen = open_scan,
         .xClose = close_scan,
@@ -175,6 +138,5 @@ void globals_table_register(struct reopened *reopened, void (*release)(void *reo
         .xColumn = give_column,
         .xRowid = give_row_id,
     };
-    struct db *db = reopened->db;
-    db_check(db, sqlite3_create_module_v2(db->handle, "globals", &module, reopened, release));
+    served_table_register(reopened->db, "globals", &module, reopened, release);
 }
