@@ -63,8 +63,7 @@ static struct error *explain_table(struct db *db, struct error *error, struct sl
 {
     struct speller speller = speller_for(name);
     offer_rows(&speller, db,
-               "SELECT name FROM pragma_table_list WHERE name NOT GLOB 'sqlite_*'"
-               " UNION ALL SELECT name FROM pragma_module_list",
+               "SELECT name FROM " DB_TABLE_LIST " UNION ALL SELECT name FROM pragma_module_list",
                NO_VALUES);
     offer_neighbours(&speller, sql, NULL, "AS");
     return speller_suggest(&speller, error);

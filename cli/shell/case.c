@@ -157,9 +157,7 @@ static void tell_unsaved(struct shell *shell, bool has_saved_own)
 {
     CLEANUP(query_close)
     struct query tables =
-        query_open(shell->db,
-                   "SELECT name FROM pragma_table_list"
-                   " WHERE name NOT GLOB 'sqlite_*' AND (schema = 'temp' OR NOT ?)",
+        query_open(shell->db, "SELECT name FROM " DB_TABLE_LIST " WHERE is_temporary OR NOT ?",
                    VALUES(as_int(has_saved_own)));
     while (query_next(&tables)) {
         if (!catalog_find(&shell->catalog, query_slice(&tables, 0))) {

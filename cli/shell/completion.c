@@ -45,8 +45,7 @@ static void offer_tables(struct completer *completer)
 {
     VECTOR_FOR_EACH (table, completer->shell->catalog.tables)
         offer(completer, slice_of(table->name), "");
-    offer_rows(completer, "", "SELECT name FROM pragma_table_list WHERE name NOT GLOB 'sqlite_*'",
-               NO_VALUES);
+    offer_rows(completer, "", "SELECT name FROM " DB_TABLE_LIST, NO_VALUES);
 }
 
 static void offer_rules(struct completer *completer)

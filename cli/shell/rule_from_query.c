@@ -202,9 +202,7 @@ static struct error *check_stands_alone(struct shell *shell)
     struct slice rest = slice_of(shell->last_query);
     for (struct slice word; (word = sql_take_token(&rest)).size > 0;) {
         if (!catalog_find(&shell->catalog, word) &&
-            db_run(shell->db,
-                   "SELECT 1 FROM pragma_table_list"
-                   " WHERE name = ? COLLATE NOCASE AND name NOT GLOB 'sqlite_*'",
+            db_run(shell->db, "SELECT 1 FROM " DB_TABLE_LIST " WHERE name = ? COLLATE NOCASE",
                    VALUES(as_slice(word))))
             return error_new("the query reads '%.*s', which is your own, and other cases lack it",
                              SLICE_ARGS(word));
