@@ -5,13 +5,15 @@
 -- needs: lock_records
 -- after: deadlock.loader-lock
 --
--- The cycle is computed from the waits, so it is found whether or not the VM reported it. A wait
--- with a time limit can break a cycle, and a dump that did not stop the threads can show one that
--- never existed; the VM's own report or a second dump settles either doubt.
+-- The cycle is computed from the waits, so it is found whether or not the VM reported it. A dump
+-- that did not stop the threads can show one that never existed; the VM's own report or a second
+-- dump settles that doubt. A wait with a time limit can break a cycle, and the VM's report takes no
+-- notice of that. So such a cycle is a warning, until CPU times show that the waiter has not woken.
 --
 -- advice: Make these code paths take their locks in one order, or let go of a lock before they
 --   wait for another lock or thread.
--- false-positives: Code that backs off when a timed lock fails forms such cycles briefly.
+-- false-positives: Code that backs off when a timed lock fails forms such cycles briefly, and
+--   gets the warning.
 
 WITH members AS MATERIALIZED (
     SELECT wait_cycles.*, edge.blocker_id, edge.lock_id, edge.kind, edge.is_timed,
@@ -20,7 +22,8 @@ WITH members AS MATERIALIZED (
            activity.input_line AS frame_line, report.input_line AS report_line,
            EXISTS (SELECT 1 FROM thread_progress
                    JOIN wait_cycles AS before ON before.thread_id = previous_id
-                   WHERE thread_progress.thread_id = threads.id AND coalesce(cpu_gained, 0) < 0.1)
+                   WHERE thread_progress.thread_id = threads.id
+                     AND iif(edge.is_timed, NOT has_run, coalesce(cpu_gained, 0) < 0.1))
                AS was_before,
            EXISTS (SELECT 1 FROM thread_progress JOIN wait_cycles USING (thread_id)
                    WHERE previous_id = threads.id) AS is_after
@@ -69,9 +72,8 @@ graded AS (
     SELECT *,
            CASE WHEN NOT is_timed OR has_persisted THEN 'error'
                 WHEN has_cleared THEN 'note'
-                WHEN report_line NOT NULL THEN 'error'
                 ELSE 'warning' END AS severity,
-           CASE WHEN is_timed AND NOT has_persisted AND report_line IS NULL THEN 'possible'
+           CASE WHEN is_timed AND NOT has_persisted THEN 'possible'
                 WHEN has_cleared OR NOT is_untimed THEN 'likely'
                 WHEN report_line NOT NULL OR has_persisted OR world_stopped THEN 'proved'
                 ELSE 'likely' END AS confidence
@@ -233,6 +235,108 @@ ORDER BY cycle_id, position NULLS LAST;
 --| 3XMCPUTIME CPU usage total: 9 secs
 --| 3XMTHREADBLOCK Parked on: app/Sync@0x20 Owned by: "a" (J9VMThread:0x1)
 --| 4XESTACKTRACE at java/util/concurrent/locks/LockSupport.parkNanos(LockSupport.java:9)
+
+-- test: the JVM reports a timed cycle as it does any other
+-- expect: may be deadlocked
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "a" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: TIMED_WAITING (parking)
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at shop.Till.open(Till.java:3)
+--|    - locked <0xb0> (a shop.Till)
+--| "b" #2 prio=5 tid=0x200 nid=0x702 waiting for monitor entry
+--|    java.lang.Thread.State: BLOCKED (on object monitor)
+--|    at shop.Till.count(Till.java:9)
+--|    - waiting to lock <0xb0> (a shop.Till)
+--|    Locked ownable synchronizers:
+--|    - <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--| JNI global refs: 4
+--| Found one Java-level deadlock:
+--| "a":
+--|   waiting for ownable synchronizer 0xa0, (a java.util.concurrent.locks.ReentrantLock$NonfairSync),
+--|   which is held by "b"
+--| "b":
+--|   waiting to lock monitor 0x7f (object 0xb0, a shop.Till),
+--|   which is held by "a"
+
+-- test: backing off costs only milliseconds
+-- expect: may be deadlocked
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "a" #1 prio=5 cpu=2.50ms tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: TIMED_WAITING (parking)
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at shop.Till.open(Till.java:3)
+--|    - locked <0xb0> (a shop.Till)
+--| "b" #2 prio=5 tid=0x200 nid=0x702 waiting for monitor entry
+--|    java.lang.Thread.State: BLOCKED (on object monitor)
+--|    at shop.Till.count(Till.java:9)
+--|    - waiting to lock <0xb0> (a shop.Till)
+--|    Locked ownable synchronizers:
+--|    - <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--| JNI global refs: 4
+--| 2024-05-01 10:00:06
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "a" #1 prio=5 cpu=7.40ms tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: TIMED_WAITING (parking)
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at shop.Till.open(Till.java:3)
+--|    - locked <0xb0> (a shop.Till)
+--| "b" #2 prio=5 tid=0x200 nid=0x702 waiting for monitor entry
+--|    java.lang.Thread.State: BLOCKED (on object monitor)
+--|    at shop.Till.count(Till.java:9)
+--|    - waiting to lock <0xb0> (a shop.Till)
+--|    Locked ownable synchronizers:
+--|    - <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--| JNI global refs: 4
+
+-- test: with no CPU times, a timed cycle may have formed anew
+-- expect: may be deadlocked
+-- expect-severity: warning
+-- expect-confidence: possible
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "a" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: TIMED_WAITING (parking)
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at shop.Till.open(Till.java:3)
+--|    - locked <0xb0> (a shop.Till)
+--| "b" #2 prio=5 tid=0x200 nid=0x702 waiting for monitor entry
+--|    java.lang.Thread.State: BLOCKED (on object monitor)
+--|    at shop.Till.count(Till.java:9)
+--|    - waiting to lock <0xb0> (a shop.Till)
+--|    Locked ownable synchronizers:
+--|    - <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--| JNI global refs: 4
+--| 2024-05-01 10:00:30
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "a" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: TIMED_WAITING (parking)
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at shop.Till.open(Till.java:3)
+--|    - locked <0xb0> (a shop.Till)
+--| "b" #2 prio=5 tid=0x200 nid=0x702 waiting for monitor entry
+--|    java.lang.Thread.State: BLOCKED (on object monitor)
+--|    at shop.Till.count(Till.java:9)
+--|    - waiting to lock <0xb0> (a shop.Till)
+--|    Locked ownable synchronizers:
+--|    - <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--| JNI global refs: 4
 
 -- test: timed waits that have not moved
 -- expect: are deadlocked

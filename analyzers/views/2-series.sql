@@ -57,7 +57,8 @@ CREATE TEMP TABLE thread_progress (
     elapsed_seconds REAL,       -- time between the dumps
     cpu_gained REAL,            -- CPU seconds used in that time
     cpu_share REAL,             -- the same as a fraction of one processor
-    same_stack INTEGER          -- 1 if its Java stack, or else its native one, is unchanged
+    same_stack INTEGER,         -- 1 if its Java stack, or else its native one, is unchanged
+    has_run INTEGER             -- 1 if it used more CPU than being dumped costs; NULL with no CPU times
 );
 
 INSERT INTO thread_progress
@@ -65,7 +66,10 @@ SELECT now.id, now.dump_id, before.id, series.elapsed_seconds,
        now.cpu_seconds - iif(before.id NOT NULL, before.cpu_seconds, 0),
        (now.cpu_seconds - iif(before.id NOT NULL, before.cpu_seconds, 0)) / series.elapsed_seconds,
        coalesce(now.java_stack_id, now.native_stack_id)
-           = coalesce(before.java_stack_id, before.native_stack_id)
+           = coalesce(before.java_stack_id, before.native_stack_id),
+       -- OpenJ9 has each thread walk its own native stack, and a capture stops each; HotSpot wakes none.
+       now.cpu_seconds - iif(before.id NOT NULL, before.cpu_seconds, 0)
+           > iif(earlier.kind = 'hotspot', 0.00003 * (1 + series.elapsed_seconds), 0.005)
 FROM dump_series AS series
 CROSS JOIN dumps AS earlier ON earlier.id = series.previous_id
 CROSS JOIN threads AS now ON now.dump_id = series.dump_id AND now.listed
@@ -79,7 +83,7 @@ partners AS MATERIALIZED (
     FROM dump_series JOIN threads USING (dump_id)
     WHERE dump_id IN unlisted OR previous_id IN unlisted OR next_id IN unlisted)
 INSERT OR REPLACE INTO thread_progress
-SELECT now.id, now.dump_id, before.id, series.elapsed_seconds, NULL, NULL, NULL
+SELECT now.id, now.dump_id, before.id, series.elapsed_seconds, NULL, NULL, NULL, NULL
 FROM partners AS now
 CROSS JOIN dump_series AS series USING (dump_id)
 CROSS JOIN partners AS before ON before.dump_id = series.previous_id AND before.address = now.address

@@ -18,11 +18,7 @@ WITH RECURSIVE streaks (thread_id, first_id, seconds) AS (
     SELECT streaks.thread_id, previous_id, seconds + elapsed_seconds
     FROM streaks
     CROSS JOIN thread_progress AS step ON step.thread_id = first_id
-    CROSS JOIN dumps ON dumps.id = step.dump_id
-    -- OpenJ9 has each thread walk its own native stack; HotSpot wakes none of them.
-    WHERE same_stack AND elapsed_seconds > 0
-      AND coalesce(cpu_gained <= iif(kind = 'javacore', 0.005, 0.00003 * (1 + elapsed_seconds)),
-                   elapsed_seconds >= 5))
+    WHERE same_stack AND elapsed_seconds > 0 AND coalesce(NOT has_run, elapsed_seconds >= 5))
 SELECT thread_id, first_id, max(seconds) FROM streaks WHERE seconds > 0 GROUP BY thread_id;
 
 CREATE TEMP TABLE java_threads (
