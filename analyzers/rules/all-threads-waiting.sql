@@ -9,12 +9,14 @@
 -- No thread runs, sleeps, has a time limit or listens to the network. A program that only waits to
 -- be stopped looks like that too, with its main thread on a latch and its workers on their queues.
 -- So it is a warning only if two threads wait in the program's own code for something other than
--- work or another thread's end, and one of them for a result or a lock. Where another rule has
--- found the cause, nothing is added.
+-- work or another thread's end, and one of them for a result or a lock; or if one is queued for a
+-- lock that no thread is shown to hold, which is no way to idle. Where another rule has found the
+-- cause, nothing is added.
 --
 -- advice: Find out which thread was meant to wake these. It may have died of an exception, or have
 --   signalled before they began to wait.
--- false-positives: A program that waits for a signal, or for a call from native code.
+-- false-positives: A program that waits for a signal, or for a call from native code. A lock that
+--   was released just before the last thread went idle.
 
 WITH waiters AS MATERIALIZED (
     SELECT java_threads.*, activity = 'waiting for another thread to end' AS is_joining,
@@ -28,16 +30,36 @@ verdicts AS (
     SELECT dump_id, name_list(thread_label(thread_id)) AS names, count(*) AS size,
            min(function) AS signature,
            sum(NOT is_joining) > 1 AND max(NOT is_idle AND NOT is_joining) AS is_stuck
-    FROM waiters GROUP BY dump_id)
+    FROM waiters GROUP BY dump_id),
 
-SELECT 'all' AS key, thread_id AS victim_id, iif(is_stuck, 'warning', 'note') AS severity,
-       'possible' AS confidence,
+-- One for each dump. A virtual thread can hold a lock and be in no list.
+queued AS (
+    SELECT waiters.dump_id, min(thread_id) AS queued_id, lock_id, place AS queued_place,
+           input_line AS wait_line
+    FROM waiters JOIN lock_waits USING (thread_id)
+    WHERE kind = 'park' AND owner_thread_id IS NULL
+      AND lock_name REGEXP '^java\.util\.concurrent\.locks\.Reentrant(ReadWrite)?Lock\$'
+      AND NOT EXISTS (SELECT 1 FROM threads
+                      WHERE dump_id = waiters.dump_id AND name GLOB 'VirtualThread-un*')
+    GROUP BY waiters.dump_id)
+
+SELECT 'all' AS key, thread_id AS victim_id, lock_id,
+       iif(is_stuck OR lock_id NOT NULL, 'warning', 'note') AS severity, 'possible' AS confidence,
        format('%s %s with no time limit, and no thread is at work that could wake %s', names,
-              iif(size = 1, 'waits', 'wait'), iif(size = 1, 'it', 'them')) AS message,
-       iif(rank <= 3, cite(dump_id, frame_line, format('%s is %s', thread_label(thread_id), activity)),
-           NULL) AS evidence,
+              iif(size = 1, 'waits', 'wait'), iif(size = 1, 'it', 'them'))
+       || iif(lock_id IS NULL, '',
+              format('; %s is queued in %s for %s, which no thread is shown to hold',
+                     iif(size = 1, 'it', thread_label(queued_id)), queued_place, lock_label(lock_id)))
+           AS message,
+       iif(thread_id IS queued_id, cite(dump_id, wait_line), '')
+       || iif(rank <= 3 OR thread_id IS queued_id,
+              cite(dump_id, frame_line, format('%s is %s', thread_label(thread_id), activity)), '')
+           AS evidence,
+       iif(lock_id IS NULL, NULL,
+           'Look for a path that does not unlock it, or that asks for a write lock while it holds the read lock.')
+           AS advice,
        signature
-FROM waiters JOIN verdicts USING (dump_id);
+FROM waiters JOIN verdicts USING (dump_id) LEFT JOIN queued USING (dump_id);
 
 -- The inputs below are synthetic.
 
@@ -70,6 +92,49 @@ FROM waiters JOIN verdicts USING (dump_id);
 --|    at jdk.internal.misc.Unsafe.park(Native Method)
 --|    at java.util.concurrent.CompletableFuture.join(Unknown Source)
 --|    at shop.Main.main(Unknown Source)
+--| JNI global refs: 4
+
+-- test: one that is queued for a lock
+-- expect: ^main waits .* it is queued in shop.Main.main for .*ReentrantLock
+-- expect-severity: warning
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at java.util.concurrent.locks.ReentrantLock.lock(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--| JNI global refs: 4
+
+-- test: one that waits on a condition of that lock
+-- expect: could wake it$
+-- expect-severity: note
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject)
+--|    at java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject.await(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--| JNI global refs: 4
+
+-- test: a virtual thread may hold the lock
+-- expect: could wake it$
+-- expect-severity: note
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    - parking to wait for <0xa0> (a java.util.concurrent.locks.ReentrantLock$NonfairSync)
+--|    at java.util.concurrent.locks.ReentrantLock.lock(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--| "VirtualThread-unparker" #8 daemon tid=0x800 nid=0x708 waiting on condition
 --| JNI global refs: 4
 
 -- test: a third thread is at work

@@ -57,6 +57,7 @@ take_together Connections held leaked home-made busy
 take_together Exits exit monitor lock join slow draining forgotten-pool
 take_together Exits exit-beside-worker second-caller timer forgotten-client
 take_together Stalls network read-lock all-waiting service child child-errors thread-leak
+take_together Stalls leaked-lock upgrade retry
 take_together Workers futures single stages latches two-pools threads timer under-lock busy
 take Stalls thrash
 for scenario in hash tree heavy; do

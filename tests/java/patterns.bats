@@ -124,6 +124,20 @@ said() {
     always_finds "" Stalls-service
 }
 
+@test "a lone thread that is queued for a lock is stuck, and one dump names the place" {
+    always_finds all-threads-waiting Stalls-leaked-lock
+    said "it is queued in Stalls.askForLeakedLock"
+    always_finds all-threads-waiting Stalls-upgrade
+    said "it is queued in Stalls.upgradeReadLock"
+    check_evidence
+}
+
+@test "a cycle whose threads keep waking is a warning, though the JVM calls it a deadlock" {
+    grep -q "Found one Java-level deadlock" Stalls-retry.[123]
+    finds deadlock Stalls-retry.[123]
+    same "$(json '[.findings[] | select(.severity == "error")] | length')" 0
+}
+
 @test "a silent server and an unread child are problems only once they have lasted" {
     finds "" Stalls-network.[123]
     finds network-stall Stalls-network.[123] \

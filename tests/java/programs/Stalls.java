@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** The patterns that take only a few lines each. */
@@ -38,6 +41,40 @@ public class Stalls {
         Stage.start("oracle", () -> answer.complete(question.join()));
         Stage.readyWhenStuck(2, "CompletableFuture.join");
         question.complete(answer.join());
+    }
+
+    static void askForLeakedLock() throws Exception {
+        Lock lock = new ReentrantLock();
+        Stage.start("careless", lock::lock).join();
+        Stage.readyWhenStuck(1, "ReentrantLock.lock");
+        lock.lock();
+    }
+
+    static void upgradeReadLock() {
+        ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+        lock.readLock().lock();
+        Stage.readyWhenStuck(1, "WriteLock.lock");
+        lock.writeLock().lock();
+    }
+
+    /** The two threads are nearly always in a cycle, but each wakes five times a second. */
+    static void retryTimedLocks() {
+        Lock first = new ReentrantLock();
+        Lock second = new ReentrantLock();
+        CountDownLatch holding = new CountDownLatch(2);
+        Stage.start("one", () -> keepTrying(first, second, holding));
+        Stage.start("other", () -> keepTrying(second, first, holding));
+        Stage.readyWhen(() -> Stage.threadsIn("tryLock") == 2);
+    }
+
+    static void keepTrying(Lock own, Lock wanted, CountDownLatch holding) throws Exception {
+        own.lock();
+        Stage.meet(holding);
+        while (!wanted.tryLock(200, TimeUnit.MILLISECONDS)) {
+            // So much work shows in its CPU time on any machine.
+            for (long end = System.nanoTime() + 500_000; System.nanoTime() < end;)
+                Thread.onSpinWait();
+        }
     }
 
     static void ignoreChildErrors() throws Exception {
@@ -84,6 +121,9 @@ public class Stalls {
             case "network" -> askSilentServer();
             case "read-lock" -> keepReadLock();
             case "all-waiting" -> waitForEachOther();
+            case "leaked-lock" -> askForLeakedLock();
+            case "upgrade" -> upgradeReadLock();
+            case "retry" -> retryTimedLocks();
             case "child" -> ignoreChildOutput();
             case "service" -> {
                 Stage.readyWhenStuck(1, "CountDownLatch.await");
