@@ -116,7 +116,8 @@ static bool lists_every_thread(const struct piece *piece)
         java_threads += (*entry)->thread.java_id.known;
     }
     return piece->heading.is_present && piece->list_has_ended && !piece->stray_line &&
-           has_reference_handler && java_threads >= piece->heading.java_thread_count.value;
+           !piece->zeroed_line && has_reference_handler &&
+           java_threads >= piece->heading.java_thread_count.value;
 }
 
 static void describe_dump(const struct piece *piece, struct dump *dump)
@@ -149,7 +150,10 @@ static void add_damage(const struct piece *piece, const struct text_origin *orig
 {
     if (!piece->heading.is_present)
         return;
-    if (piece->stray_line) {
+    if (piece->zeroed_line) {
+        struct damage zeros = {"zeros stand in place of some text", .line = piece->zeroed_line};
+        VECTOR_ADD(&dump->arena, dump->damage, zeros);
+    } else if (piece->stray_line) {
         struct damage damage = {"a lock is listed outside any thread", .line = piece->stray_line};
         VECTOR_ADD(&dump->arena, dump->damage, damage);
     }

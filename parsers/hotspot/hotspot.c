@@ -263,6 +263,15 @@ static void pass_foreign_line(struct reader *reader, struct slice text, int64_t 
     remember_line(reader, line, text);
 }
 
+/* Whole threads may be lost there, so what follows need not be of the thread in hand. */
+static void note_zeros(struct reader *reader, int64_t line)
+{
+    struct piece *piece = &reader->piece;
+    piece->current = NULL;
+    if (!piece->zeroed_line && !piece->list_has_ended && is_in_whole_dump(reader))
+        piece->zeroed_line = line;
+}
+
 static bool read_line(void *parser, const struct line *line)
 {
     struct reader *reader = parser;
@@ -275,6 +284,8 @@ static bool read_line(void *parser, const struct line *line)
                    report_read_line(piece, text, line->number) ||
                    entry_read_line(piece, text, line->number) || read_list_end(piece, text) ||
                    heading_read_detail(piece, text);
+    if (line->had_zeros)
+        note_zeros(reader, line->number);
     if (!is_ours) {
         pass_foreign_line(reader, text, line->number);
         return false;

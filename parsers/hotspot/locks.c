@@ -13,6 +13,7 @@ struct resolver {
     struct map by_java_id; /* this and the next two give entries */
     struct map by_name;    /* to `ambiguous` where names repeat */
     struct map by_name_and_wait;
+    struct map nameless; /* by the lock that one waits for, with each that it holds */
     struct entry ambiguous;
 };
 
@@ -208,13 +209,36 @@ static void index_uniquely(struct resolver *resolver, struct map *index, uint64_
     map_put(index, &resolver->dump->arena, key, map_get(index, key) ? &resolver->ambiguous : entry);
 }
 
+static uint64_t locks_key(const struct mention *wait, const struct mention *held)
+{
+    return hash_number((uint64_t)wait->address.value, (uint64_t)held->address.value);
+}
+
+/* One that is waited on is listed as held too, though it has been released. */
+static bool is_held_during(const struct mention *mention, const struct mention *wait)
+{
+    return wait && mention->relation == RELATION_HOLDS && mention->address.known &&
+           mention->address.value != wait->address.value;
+}
+
+static void index_nameless(struct resolver *resolver, struct entry *entry)
+{
+    const struct mention *wait = find_wait(entry);
+    VECTOR_FOR_EACH (mention, entry->mentions) {
+        if (is_held_during(mention, wait))
+            map_put(&resolver->nameless, &resolver->dump->arena, locks_key(wait, mention), entry);
+    }
+}
+
 static void index_entry(struct resolver *resolver, struct entry *entry)
 {
     const struct thread *thread = &entry->thread;
     if (thread->java_id.known)
         index_uniquely(resolver, &resolver->by_java_id, (uint64_t)thread->java_id.value, entry);
-    if (!thread->name)
+    if (!thread->name) {
+        index_nameless(resolver, entry);
         return;
+    }
     index_uniquely(resolver, &resolver->by_name, name_key(thread->name, (struct integer){0}),
                    entry);
 
@@ -261,6 +285,23 @@ static void resolve_named_owner(struct resolver *resolver, const struct mention 
     }
 }
 
+/* A thread of the list that has lost its header is known by a monitor, which only one can hold. */
+static bool name_headless_twin(struct resolver *resolver, const struct entry *reported)
+{
+    const struct mention *wait = find_wait(reported);
+    VECTOR_FOR_EACH (mention, reported->mentions) {
+        struct entry *twin = is_held_during(mention, wait)
+                                 ? map_get(&resolver->nameless, locks_key(wait, mention))
+                                 : NULL;
+        if (twin && !twin->thread.name && !twin->thread.java_id.known) {
+            twin->thread.name = reported->thread.name;
+            index_entry(resolver, twin);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The report repeats stacks. Only those that the thread list lacks are of use. */
 static void adopt_report_entries(struct resolver *resolver)
 {
@@ -273,6 +314,8 @@ static void adopt_report_entries(struct resolver *resolver)
         bool is_known =
             wait ? map_get(&resolver->by_name_and_wait, name_key(name, wait->address)) : namesake;
         if (is_known || (namesake && (piece->list_has_ended || !find_wait(namesake))))
+            continue;
+        if (name_headless_twin(resolver, entry))
             continue;
         VECTOR_ADD(piece->arena, piece->entries, entry);
         VECTOR_ADD(&resolver->dump->arena, resolver->dump->threads, &entry->thread);

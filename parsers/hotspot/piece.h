@@ -96,7 +96,8 @@ struct piece {
     bool list_has_ended;
     bool lists_synchronizers;
     bool has_virtual_threads;
-    int64_t stray_line; /* the first that tells of a lock, but of no known thread */
+    int64_t stray_line;  /* the first that tells of a lock, but of no known thread */
+    int64_t zeroed_line; /* the first where zeros stand in place of the list of threads */
     int64_t end_offset;
 
     struct entry *current; /* the entry being read */

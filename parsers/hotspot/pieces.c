@@ -217,6 +217,8 @@ void piece_join(struct piece *whole, const struct piece *next)
         whole->report_part = next->report_part;
     if (!whole->stray_line)
         whole->stray_line = next->stray_line;
+    if (!whole->zeroed_line)
+        whole->zeroed_line = next->zeroed_line;
     whole->list_has_ended |= next->list_has_ended;
     whole->lists_synchronizers |= next->lists_synchronizers;
     whole->has_virtual_threads |= next->has_virtual_threads;

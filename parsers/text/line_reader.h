@@ -12,6 +12,7 @@ struct line {
     int64_t number;
     int64_t offset;
     bool is_overlong; /* the text is only as much as the limit allows */
+    bool had_zeros;   /* a run of them, before the text was cleaned for a parser */
 };
 
 struct line_reader {

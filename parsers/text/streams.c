@@ -109,6 +109,13 @@ bool streams_choose(struct streams *streams, struct stream *stream, size_t forma
     return true;
 }
 
+/* As where a block of the file was lost. Programs print a stray NUL, but not so many. */
+static bool has_zeros(struct slice text)
+{
+    static const char zeros[16];
+    return text.size > 0 && memmem(text.data, text.size, zeros, sizeof(zeros));
+}
+
 bool streams_offer(struct streams *streams, struct stream *stream, const struct line *line)
 {
     const struct text_format *format = streams->formats[stream->format];
@@ -116,6 +123,7 @@ bool streams_offer(struct streams *streams, struct stream *stream, const struct 
     if (!format->takes_any_bytes) {
         clean = *line;
         clean.text = encoding_clean_line(NULL, slice_trim_end(line->text), &streams->repaired);
+        clean.had_zeros = clean.text.data != line->text.data && has_zeros(line->text);
         line = &clean;
     }
     if (!format->read_line(stream->parsers[stream->format], line))

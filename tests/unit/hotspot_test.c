@@ -92,6 +92,53 @@ TEST(an_owners_name_that_is_cut_does_not_swallow_the_next_thread)
           "left|enter|shop.Line|NULL\none\ntwo\nthree|enter|shop.Box|left");
 }
 
+/* The text, with a run of zeros between its two halves. */
+static void check_zeroed(const char *before, const char *after, const char *sql,
+                         const char *expected)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    buffer_add(&text, before);
+    buffer_add_repeated(&text, '\0', 512);
+    buffer_add(&text, after);
+    CLEANUP(db_close) struct db db;
+    load_text(&db, buffer_slice(&text));
+    assert_rows(&db, sql, expected);
+}
+
+#define HANDLER "\"Reference Handler\" #2 tid=0x90 nid=0x99 runnable\n"
+#define LAST_LINE "JNI global refs: 4\n"
+
+TEST(zeros_in_the_list_of_threads_are_damage_and_those_around_it_are_not)
+{
+    static const char sql[] = "SELECT threads_complete, (SELECT line FROM damage) FROM dumps";
+    check_zeroed(BANNER HANDLER, "\n" PACKER LAST_LINE, sql, "0|4");
+    check_zeroed("", BANNER HANDLER PACKER LAST_LINE, sql, "1|NULL");
+    check_zeroed(BANNER HANDLER PACKER LAST_LINE, "\n", sql, "1|NULL");
+}
+
+TEST(frames_after_zeros_are_not_given_to_the_thread_before_them)
+{
+    check_zeroed(BANNER PACKER "  at shop.Li",
+                 "va:9)\n  at shop.Other.run(Other.java:4)\n" LAST_LINE,
+                 "SELECT count(*) FROM frames WHERE function GLOB '*Other*'", "0");
+}
+
+TEST(a_thread_that_has_lost_its_header_is_named_by_the_report)
+{
+    check(BANNER "   java.lang.Thread.State: BLOCKED (on object monitor)\n"
+                 "  at shop.Line.pack(Line.java:10)\n"
+                 "  - waiting to lock <0xa0> (a shop.Tape)\n"
+                 "  - locked <0xb0> (a shop.Box)\n" SEALER LAST_LINE
+                 "Found one Java-level deadlock:\n"
+                 "Java stack information for the threads listed above:\n"
+                 "\"packer\":\n"
+                 "  at shop.Line.pack(Line.java:10)\n"
+                 "  - waiting to lock <0xa0> (a shop.Tape)\n"
+                 "  - locked <0xb0> (a shop.Box)\n"
+                 "Found 1 deadlock.\n",
+          waits, "packer|enter|shop.Tape|sealer\nsealer|enter|shop.Box|packer");
+}
+
 /* The name that is stored, in hexadecimal, for one that a JSON dump spells thus. */
 static void check_json_name(const char *spelling, const char *expected)
 {
@@ -345,6 +392,9 @@ int run_hotspot_tests(void)
         cmocka_unit_test(so_may_a_name_in_the_deadlock_report),
         cmocka_unit_test(and_so_may_an_owners_name_there),
         cmocka_unit_test(an_owners_name_that_is_cut_does_not_swallow_the_next_thread),
+        cmocka_unit_test(zeros_in_the_list_of_threads_are_damage_and_those_around_it_are_not),
+        cmocka_unit_test(frames_after_zeros_are_not_given_to_the_thread_before_them),
+        cmocka_unit_test(a_thread_that_has_lost_its_header_is_named_by_the_report),
         cmocka_unit_test(a_name_in_json_may_have_any_escape),
         cmocka_unit_test(a_broken_escape_costs_no_other_character),
         cmocka_unit_test(modules_loaders_and_numbers_of_hidden_classes_are_no_part_of_a_name),
