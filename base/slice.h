@@ -87,12 +87,17 @@ static inline bool slice_take_prefix(struct slice *text, const char *prefix)
     return true;
 }
 
-static inline bool slice_drop_suffix(struct slice *text, const char *suffix)
+static inline bool slice_ends_with(struct slice text, const char *suffix)
 {
     size_t size = strlen(suffix);
-    if (size > text->size || !slice_equals(slice_from(*text, text->size - size), suffix))
+    return size <= text.size && slice_equals(slice_from(text, text.size - size), suffix);
+}
+
+static inline bool slice_drop_suffix(struct slice *text, const char *suffix)
+{
+    if (!slice_ends_with(*text, suffix))
         return false;
-    text->size -= size;
+    text->size -= strlen(suffix);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "parsers/json_escape.h"
 
+#include <ctype.h>
+
 #include "base/utf8.h"
 
 enum {
@@ -14,10 +16,15 @@ enum {
 static bool take_unit(struct slice *text, uint32_t *unit)
 {
     struct slice digits = slice_first(slice_from(*text, 1), UNIT_DIGITS);
-    uint64_t number;
-    if (!slice_starts_with(*text, "u") || digits.size < UNIT_DIGITS ||
-        !slice_take_hex(&digits, &number) || digits.size > 0)
+    if (!slice_starts_with(*text, "u") || digits.size < UNIT_DIGITS)
         return false;
+    for (size_t i = 0; i < UNIT_DIGITS; i++) {
+        if (!isxdigit((uint8_t)digits.data[i]))
+            return false;
+    }
+
+    uint64_t number = 0;
+    slice_take_hex(&digits, &number);
     *unit = (uint32_t)number;
     *text = slice_from(*text, 1 + UNIT_DIGITS);
     return true;

@@ -8,8 +8,9 @@
 #include "parsers/hotspot/piece.h"
 
 enum {
-    /* jcmd's files have the most lines before they can be recognised: pid, time and version. */
-    RECENT_LINES = 3,
+    /* A name can be a whole SQL statement. */
+    MAX_NAME_LINES = 20,
+    RECENT_LINES = MAX_NAME_LINES - 1,
     MAX_RECENT_SIZE = 1024,
     /* How many foreign lines may interrupt a thread, in a whole dump and in an excerpt. */
     MAX_INTERRUPTION = 20,
@@ -119,15 +120,19 @@ static void start_thread(struct reader *reader, const struct header *header, int
 static bool may_begin_name(struct slice above, struct slice last)
 {
     return slice_starts_with(above, "\"") ||
-           (report_leaves_owner_open(above) && slice_drop_suffix(&last, "\""));
+           (report_leaves_owner_open(above) && slice_ends_with(last, "\""));
 }
 
 /*
  * The JVM prints a line feed in a name as it is, so this line may end one that began above: in a
  * thread's header, or in the deadlock report.
  */
-static bool start_thread_with_split_name(struct reader *reader, struct slice text)
+static bool read_split_name(struct reader *reader, struct slice text)
 {
+    bool ends_header = slice_contains(text, " tid=0x");
+    if (!ends_header && !slice_ends_with(text, "\"") && !slice_ends_with(text, "\":"))
+        return false;
+
     size_t lines = 1;
     while (lines <= RECENT_LINES && !may_begin_name(recent_line(reader, lines - 1).text, text))
         lines++;
@@ -143,7 +148,7 @@ static bool start_thread_with_split_name(struct reader *reader, struct slice tex
     }
     buffer_add_slice(&joined, text);
     struct header header;
-    if (slice_contains(text, " tid=0x") && header_parse(buffer_slice(&joined), &header)) {
+    if (ends_header && header_parse(buffer_slice(&joined), &header)) {
         reader->foreign_count -= lines;
         start_thread(reader, &header, above[0].number);
     } else if (!report_read_line(&reader->piece, buffer_slice(&joined), above[0].number)) {
@@ -199,7 +204,7 @@ static bool read_opening(struct reader *reader, struct slice text, int64_t line)
         start_thread(reader, &header, line);
         return true;
     }
-    if (start_thread_with_split_name(reader, text))
+    if (read_split_name(reader, text))
         return true;
     if (heading_is_banner(text)) {
         start_dump(reader, text);

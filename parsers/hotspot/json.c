@@ -18,7 +18,7 @@
 #include "parsers/json_escape.h"
 
 enum {
-    MAX_KEY_SIZE = 24
+    MAX_KEY_SIZE = 24,
 };
 
 struct json_reader {

@@ -40,7 +40,8 @@ static bool names_owner(struct slice text)
 bool report_leaves_owner_open(struct slice text)
 {
     struct slice name;
-    return names_owner(text) && slice_split(text, "\"", NULL, &name) && !slice_contains(name, "\"");
+    return names_owner(text) && slice_split(text, "\"", NULL, &name) &&
+           !slice_ends_with(name, "\"");
 }
 
 static bool read_step(struct piece *piece, struct slice text, int64_t line)
@@ -55,7 +56,7 @@ static bool read_step(struct piece *piece, struct slice text, int64_t line)
     } else if (slice_take_prefix(&text, "waiting for ownable synchronizer ")) {
         *wanted = (struct mention){.relation = RELATION_PARKS, .input_line = line};
         read_object(piece, text, wanted);
-    } else if (!names_owner(text) || report_leaves_owner_open(text)) {
+    } else if (!names_owner(text)) {
         return false;
     }
 
@@ -64,7 +65,8 @@ static bool read_step(struct piece *piece, struct slice text, int64_t line)
     if (slice_split(text, "which is held by \"", NULL, &rest) &&
         slice_split_last(rest, "\"", &name, NULL))
         wanted->owner_name = arena_copy(piece->arena, name);
-    return true;
+    /* Then it may come again, joined to the lines that follow. */
+    return !report_leaves_owner_open(text);
 }
 
 static void start_thread(struct piece *piece, struct slice name, int64_t line)

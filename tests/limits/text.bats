@@ -125,6 +125,21 @@ is_damaged() {
     is_not_clean
 }
 
+@test "lines in a HotSpot thread's name" {
+    limit "Lines in a HotSpot thread's name"
+    named_threads() {
+        {
+            printf 'Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):\n"a'
+            repeat $(($1 - 1)) y | sed 's/y/\ny/g'
+            printf '" #9 prio=5 tid=0x10 nid=0x9 runnable\n   java.lang.Thread.State: RUNNABLE\n'
+            printf '\tat shop.Line.count(Line.java:7)\nJNI global refs: 4\n'
+        } >a.txt
+        value "SELECT count(name) || ' of ' || count(*) FROM threads" a.txt
+    }
+    same "$(named_threads "$first")" "1 of 1"
+    same "$(named_threads $((first + 1)))" "0 of 1"
+}
+
 @test "places of damage" {
     limit "Places of damage listed for a javacore"
     { sed 20q healthy.txt && printf 'junk\nNULL\n%.0s' $(seq $((first + 5))) && sed 1,20d healthy.txt; } >a.txt

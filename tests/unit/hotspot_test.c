@@ -86,6 +86,14 @@ TEST(and_so_may_an_owners_name_there)
           "left|enter|shop.Line|one\ntwo\nthree\none\ntwo\nthree|enter|shop.Box|left");
 }
 
+TEST(a_quote_before_the_line_feed_does_not_end_an_owners_name)
+{
+    check(REPORT_WITH_OWNER("\"say \"hi\" \nmore\""),
+          "SELECT owner_name FROM locks WHERE address = 0x70", "say \"hi\"\nmore");
+    check(REPORT_WITH_OWNER("\"right\" <- see this"),
+          "SELECT owner_name FROM locks WHERE address = 0x70", "right");
+}
+
 TEST(an_owners_name_that_is_cut_does_not_swallow_the_next_thread)
 {
     check(REPORT_WITH_OWNER("\"on"), waits,
@@ -162,6 +170,7 @@ TEST(a_broken_escape_costs_no_other_character)
     check_json_name("\\ud83d\\u0041", "EFBFBD41");
     check_json_name("\\ude00A", "EFBFBD41");
     check_json_name("\\u4", "7534");
+    check_json_name("\\u0x41", "7530783431");
     check_json_name("\\\xc3\xa9", "C3A9");
 }
 
@@ -391,6 +400,7 @@ int run_hotspot_tests(void)
         cmocka_unit_test(a_name_may_hold_line_feeds),
         cmocka_unit_test(so_may_a_name_in_the_deadlock_report),
         cmocka_unit_test(and_so_may_an_owners_name_there),
+        cmocka_unit_test(a_quote_before_the_line_feed_does_not_end_an_owners_name),
         cmocka_unit_test(an_owners_name_that_is_cut_does_not_swallow_the_next_thread),
         cmocka_unit_test(zeros_in_the_list_of_threads_are_damage_and_those_around_it_are_not),
         cmocka_unit_test(frames_after_zeros_are_not_given_to_the_thread_before_them),
