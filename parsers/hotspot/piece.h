@@ -155,7 +155,7 @@ bool mention_is_wait(const struct mention *mention);
 
 /* report.c */
 bool report_starts(struct slice text);
-/* Whether the line starts an owner's name and ends with no quote, as if at a line feed. */
+/* Whether the line starts an owner's name, and its quotes leave room for more after a line feed. */
 bool report_leaves_owner_open(struct slice text);
 bool report_read_line(struct piece *piece, struct slice text, int64_t line);
 

@@ -40,8 +40,12 @@ static bool names_owner(struct slice text)
 bool report_leaves_owner_open(struct slice text)
 {
     struct slice name;
-    return names_owner(text) && slice_split(text, "\"", NULL, &name) &&
-           !slice_ends_with(name, "\"");
+    if (!names_owner(text) || !slice_split(text, "\"", NULL, &name))
+        return false;
+    if (!slice_drop_suffix(&name, "\""))
+        return true;
+    /* The last quote may pair with an inner one. Of lines that were joined, no more is expected. */
+    return slice_contains(name, "\"") && !slice_contains(name, "\n");
 }
 
 static bool read_step(struct piece *piece, struct slice text, int64_t line)

@@ -90,6 +90,14 @@ TEST(a_quote_before_the_line_feed_does_not_end_an_owners_name)
 {
     check(REPORT_WITH_OWNER("\"say \"hi\" \nmore\""),
           "SELECT owner_name FROM locks WHERE address = 0x70", "say \"hi\"\nmore");
+    check("Found one Java-level deadlock:\n"
+          "\"left\":\n"
+          "  waiting to lock monitor 0x7f (object 0x70, a shop.Line),\n"
+          "  which is held by \"say \"hi\"\nmore\"\n"
+          "\"say \"hi\"\nmore\":\n"
+          "  waiting to lock monitor 0x8f (object 0x80, a shop.Box),\n"
+          "  which is held by \"left\"\n",
+          "SELECT count(*) FROM threads", "2");
     check(REPORT_WITH_OWNER("\"right\" <- see this"),
           "SELECT owner_name FROM locks WHERE address = 0x70", "right");
 }
