@@ -113,8 +113,11 @@ static void account_for_steps(struct bp_output *output)
     int64_t *cover = arena_allocate(&output->arena, output->steps.count + 1, sizeof(int64_t));
     narrow_faults(output, cover);
     bool is_index_bad = output->active.file != NULL;
-    VECTOR_FOR_EACH (fault, output->faults)
-        is_index_bad |= fault->file->role != BP_SUBFILE && fault->region != BP_DATA;
+    VECTOR_FOR_EACH (fault, output->faults) {
+        /* A cut in the data takes with it the index that came after. */
+        is_index_bad |= fault->file->role != BP_SUBFILE &&
+                        (fault->region != BP_DATA || fault->damage == BP_CUT);
+    }
 
     int64_t depth = 0;
     for (size_t i = 0; i < output->steps.count; i++) {

@@ -53,6 +53,14 @@ load helpers
     same "$(whole_steps out.bp)" "1 4 5 6 7 8"
 }
 
+@test "a cut in the data is one problem, though the index is lost with it" {
+    take a1_no_index
+    truncate -s 23000 out.bp
+    expect 1 --format json out.bp
+    same "$(problems)" bp-damaged.truncated
+    contains "$(json '.findings[0].message')" "1 step is whole, and the stock readers refuse it"
+}
+
 @test "a wrong position in version 5 costs only its own step" {
     take bp5
     # The data of rank 0 in step 1 is said to be where step 4's is.
