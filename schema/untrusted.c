@@ -54,23 +54,32 @@ static int judge_change(struct guard *guard, const char *table)
     return SQLITE_OK;
 }
 
+static int judge_read(struct guard *guard, const char *table)
+{
+    if (!table || !guard->rights.check_read)
+        return SQLITE_OK;
+    struct error *why = guard->rights.check_read(guard->rights.context, table);
+    return why ? refuse(guard, why) : SQLITE_OK;
+}
+
 static bool has_prefix(const char *name, const char *prefix)
 {
     return sqlite3_strnicmp(name, prefix, (int)strlen(prefix)) == 0;
 }
 
 static int judge(void *context, int action, const char *first, const char *second,
-                 UNUSED const char *database, UNUSED const char *view)
+                 UNUSED const char *database, const char *view)
 {
     struct guard *guard = context;
     switch (action) {
     case SQLITE_SELECT:
+        return judge_read(guard, view);
     case SQLITE_RECURSIVE:
     case SQLITE_REINDEX:
         return SQLITE_OK;
     case SQLITE_READ:
         return has_prefix(first, "pragma_") ? judge_pragma(guard, first + strlen("pragma_"))
-                                            : SQLITE_OK;
+                                            : judge_read(guard, first);
     case SQLITE_PRAGMA:
         return judge_pragma(guard, first);
     case SQLITE_FUNCTION:

@@ -9,6 +9,8 @@ struct sql_rights {
     /* If not NULL, the tables and views for which this is true may be made, changed and dropped. */
     bool (*may_change)(const void *context, const char *table);
     const void *context;
+    /* If not NULL, it is asked about each table and view that is read. An error refuses it. */
+    struct error *(*check_read)(const void *context, const char *table);
 };
 
 /*

@@ -64,13 +64,38 @@ static void study_columns(struct draft *draft, sqlite3_stmt *statement)
     }
 }
 
+static string_list list_users_tables(struct shell *shell)
+{
+    string_list names = {0};
+    CLEANUP(query_close)
+    struct query tables = query_open(shell->db, "SELECT name FROM " DB_TABLE_LIST, NO_VALUES);
+    while (query_next(&tables)) {
+        struct slice name = query_slice(&tables, 0);
+        if (!catalog_find(&shell->catalog, name))
+            VECTOR_ADD(&shell->arena, names, arena_copy(&shell->arena, name));
+    }
+    return names;
+}
+
+static struct error *refuse_users_table(const void *context, const char *table)
+{
+    const string_list *users_tables = context;
+    VECTOR_FOR_EACH (name, *users_tables) {
+        if (sqlite3_stricmp(*name, table) == 0)
+            return error_new("the query reads '%s', which is your own, and other cases lack it",
+                             table);
+    }
+    return NULL;
+}
+
 static struct error *study_query(struct draft *draft)
 {
     struct shell *shell = draft->shell;
+    string_list users_tables = list_users_tables(shell);
+    struct sql_rights rights = {.context = &users_tables, .check_read = refuse_users_table};
     CLEANUP(query_close) struct query rows = {0};
     const char *fault;
-    TRY(query_prepare_untrusted(shell->db, shell->last_query, (struct sql_rights){0}, &rows,
-                                &fault));
+    TRY(query_prepare_untrusted(shell->db, shell->last_query, rights, &rows, &fault));
     study_columns(draft, rows.statement);
 
     while (draft->threads.count < MAX_TRIED_THREADS && query_next(&rows)) {
@@ -197,19 +222,6 @@ static int add_tests(struct draft *draft)
     return 1;
 }
 
-static struct error *check_stands_alone(struct shell *shell)
-{
-    struct slice rest = slice_of(shell->last_query);
-    for (struct slice word; (word = sql_take_token(&rest)).size > 0;) {
-        if (!catalog_find(&shell->catalog, word) &&
-            db_run(shell->db, "SELECT 1 FROM " DB_TABLE_LIST " WHERE name = ? COLLATE NOCASE",
-                   VALUES(as_slice(word))))
-            return error_new("the query reads '%.*s', which is your own, and other cases lack it",
-                             SLICE_ARGS(word));
-    }
-    return NULL;
-}
-
 /* A column such as `severity` means something in a rule, and can hold what is not allowed there. */
 static struct error *check_runs(struct draft *draft)
 {
@@ -237,7 +249,6 @@ struct error *run_rule(struct shell *shell, const struct arguments *arguments)
     if (namesake && namesake->is_built_in)
         return error_new("'%s' would replace the built-in rule; choose another name",
                          draft.name.id);
-    TRY(check_stands_alone(shell));
     TRY(study_query(&draft));
 
     buffer_add_format(

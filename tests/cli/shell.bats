@@ -203,6 +203,13 @@ synthetic_dump() {
     same "$(grep -c '^triage:' <<<"$stderr") $(echo ./*.sql) $(cat taken.sql)" "5 ./taken.sql mine"
 }
 
+@test ".rule knows a table of the user's however it is spelt, and an alias from a table" {
+    shell 2 deadlock.txt "CREATE TABLE mine AS SELECT 1 AS a;" "CREATE TEMP VIEW own AS SELECT * FROM threads;" \
+        'SELECT name FROM threads, "MINE";' ".rule quoted" "SELECT count(*) FROM [own];" ".rule counted" \
+        "SELECT name AS mine FROM threads AS own WHERE name = 'audit';" ".rule alias"
+    same "$(grep -c 'which is your own' <<<"$stderr") $(echo ./*.sql)" "2 ./alias.sql"
+}
+
 @test "no command lets a control character through" {
     sed 's/"refund"/"re\x1b[2Jfund"/' deadlock.txt >nasty.txt
     shell 0 nasty.txt .findings ".finding 1" .threads ".thread fund" .locks ".why audit" .stacks .top ".mode line" .threads
