@@ -119,8 +119,7 @@ int64_t db_insert(struct db *db, const char *sql, const struct value *values, si
     (const struct value[]){__VA_ARGS__}, COUNT_OF(((const struct value[]){__VA_ARGS__}))
 #define NO_VALUES NULL, 0
 
-/* A subquery that lists tables and views. Unlike pragma_table_list, it does not compile each view.
- */
+/* A subquery that lists tables and views. pragma_table_list would compile each view. */
 #define DB_TABLE_LIST                                                                              \
     "(SELECT name, is_temporary FROM (SELECT name, type, 0 AS is_temporary FROM sqlite_schema"     \
     "   UNION ALL SELECT name, type, 1 FROM sqlite_temp_schema)"                                   \

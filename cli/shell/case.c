@@ -156,15 +156,16 @@ static bool is_own(const struct shell *shell, const struct stat *now)
 static void tell_unsaved(struct shell *shell, bool has_saved_own)
 {
     CLEANUP(query_close)
-    struct query tables =
-        query_open(shell->db, "SELECT name FROM " DB_TABLE_LIST " WHERE is_temporary OR NOT ?",
-                   VALUES(as_int(has_saved_own)));
+    struct query tables = query_open(
+        shell->db, "SELECT name, is_temporary FROM " DB_TABLE_LIST " WHERE is_temporary OR NOT ?",
+        VALUES(as_int(has_saved_own)));
     while (query_next(&tables)) {
         if (!catalog_find(&shell->catalog, query_slice(&tables, 0))) {
             terminal_say("'%s' was not saved: %s", query_text(&tables, 0),
-                         has_saved_own ? "it is temporary"
-                                       : "your tables go only into a new case, or the one opened");
-            shell->has_failed |= !has_saved_own;
+                         query_int(&tables, 1)
+                             ? "it is temporary"
+                             : "your tables go only into a new case, or the one opened");
+            shell->has_failed |= !query_int(&tables, 1);
         }
     }
 }
@@ -172,6 +173,8 @@ static void tell_unsaved(struct shell *shell, bool has_saved_own)
 struct error *run_save(struct shell *shell, const struct arguments *arguments)
 {
     const char *path = home_expand(&shell->arena, arguments->text);
+    if (strcmp(path, "-") == 0)
+        return error_new("a case cannot go to standard output; name a file");
     if (!case_is_at(path))
         TRY(shell_check_target(shell, path));
 

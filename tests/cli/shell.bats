@@ -161,6 +161,16 @@ synthetic_dump() {
     diff -r . "$ROOT/tests/fixtures" --exclude other.case
 }
 
+@test ".save says why each table was left out, and takes no dash for a name" {
+    expect 1 --db other.case deadlock.txt
+    shell 0 healthy.txt "CREATE TEMP TABLE brief (a);" ".save other.case"
+    contains "$stderr" "'brief' was not saved: it is temporary"
+    shell 2 crash.txt "CREATE TABLE notes (a);" ".save other.case" ".save -"
+    contains "$stderr" "'notes' was not saved: your tables go only into a new case"
+    contains "$stderr" "cannot go to standard output"
+    [ ! -e ./- ]
+}
+
 @test ".rule saves a query as a rule that passes its tests, and .rules reloads it" {
     shell 0 deadlock.txt "SELECT name, state, count(*) FROM threads WHERE name = 'audit' GROUP BY 1; -- why" ".rule mine"
     contains "$output" "mine: audit, state = blocked, column_3 = 1"
