@@ -85,6 +85,8 @@ static enum exit_status obey(struct options *options, int argc, char **argv)
                                              : print_information(options, command);
     }
 
+    if (!has_operand && argc > 1)
+        terminal_say("no input was named");
     if (!has_operand)
         return print_usage();
     if (terminal_complain(bad_command) ||

@@ -158,6 +158,8 @@ on_terminal() {
 @test "a wrong command line is explained" {
     expect 2
     contains "$stderr" "usage:"
+    expect 2 --db new.case
+    contains "$stderr" "no input was named"
     expect 2 --frobnicate healthy.txt
     contains "$stderr" "unknown option '--frobnicate'"
     expect 2 healthy.txt --format
