@@ -36,6 +36,29 @@ static uint64_t recover_address(const struct process *process, const struct regi
     return found;
 }
 
+/* Other run-time libraries call futex() themselves, as libgomp does, or through syscall(), as
+ * Rust's. */
+static bool is_foreign_call(const struct process *process, const struct thread *row)
+{
+    static const char *const glibc_modules[] = {"libc.", "libc-", "libpthread", "ld-", "ld64."};
+
+    if (row->native_stack.frames.count == 0)
+        return false;
+    const struct location *top = row->native_stack.frames.items[0].location;
+    if (slice_equals(slice_of_optional(top->function), "syscall"))
+        return true;
+
+    /* The program may have glibc inside it. */
+    if (!top->module || !process->executable ||
+        slice_equals(slice_base_name(slice_of(process->executable->path)), top->module))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(glibc_modules); i++) {
+        if (slice_starts_with(slice_of(top->module), glibc_modules[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool find_sleeper(const struct process *process, const struct process_thread *thread,
                          struct sleeper *sleeper)
 {
@@ -48,6 +71,7 @@ static bool find_sleeper(const struct process *process, const struct process_thr
         .has_bitset = command == FUTEX_WAIT_BITSET,
         .inherits_priority = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2,
         .is_timed = arguments[3] != 0,
+        .is_foreign = is_foreign_call(process, thread->row),
     };
 
     /* After an earlier stop, a timed wait goes on under another name with the same arguments. */

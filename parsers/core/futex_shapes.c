@@ -87,6 +87,11 @@ static bool is_mutex(const struct process *process, const struct sleeper *sleepe
         !read_words(process, sleeper->address, MUTEX_WORDS, words) || !has_mutex_shape(words))
         return false;
 
+    /* Others sleep on -1 too, which has the bit for waiters. */
+    if (holds_owner && (!(words[MUTEX_KIND] & (MUTEX_ROBUST | MUTEX_INHERITS_PRIORITY)) ||
+                        (sleeper->word & FUTEX_TID_MASK) >= MAX_THREAD_ID))
+        return false;
+
     *object =
         (struct object){LOCK_MUTEX, WAIT_ENTER, sleeper->address, .is_free = sleeper->word == 0};
     if (!object->is_free)
@@ -215,7 +220,8 @@ static bool is_barrier(const struct process *process, const struct sleeper *slee
     uint32_t words[MAX_WORDS];
     *object = (struct object){LOCK_BARRIER, WAIT_NOTIFY, sleeper->address - 4};
     return object->address % 8 == 0 && read_words(process, object->address, BARRIER_WORDS, words) &&
-           words[BARRIER_SIZE] > 1 && words[BARRIER_ROUND] % words[BARRIER_SIZE] == 0 &&
+           words[BARRIER_SIZE] > 1 && words[BARRIER_SIZE] < MAX_THREAD_ID &&
+           words[BARRIER_ROUND] % words[BARRIER_SIZE] == 0 &&
            words[BARRIER_ENTERED] - words[BARRIER_ROUND] - 1 < words[BARRIER_SIZE] &&
            words[BARRIER_SHARED] == (sleeper->is_private ? 0 : FUTEX_PRIVATE_FLAG);
 }
@@ -246,14 +252,14 @@ struct object futex_identify(const struct process *process, const struct sleeper
     };
 
     struct object object;
-    for (size_t i = 0; sleeper->is_readable && i < COUNT_OF(shapes); i++) {
+    for (size_t i = 0; sleeper->is_readable && !sleeper->is_foreign && i < COUNT_OF(shapes); i++) {
         if (shapes[i](process, sleeper, &object))
             return object;
     }
 
     /* No wake-up changes a lock's word so much: its memory has been freed or written over. */
     if (sleeper->expected == CONTENDED && !sleeper->has_bitset && sleeper->is_readable &&
-        sleeper->word > MAX_THREAD_ID)
+        !sleeper->is_foreign && sleeper->word > MAX_THREAD_ID)
         return (struct object){LOCK_MUTEX, WAIT_ENTER, sleeper->address};
 
     /* malloc's locks, among others, are a bare word that is 2 while it is contended. */

@@ -16,7 +16,8 @@ struct sleeper {
     bool has_bitset; /* glibc waits so for all but a mutex that has no time limit */
     bool inherits_priority;
     bool is_timed;
-    bool is_parked; /* it sleeps on a word of its own, in place of this one */
+    bool is_foreign; /* the call is not glibc's own, so the word is part of none of its objects */
+    bool is_parked;  /* it sleeps on a word of its own, in place of this one */
 };
 
 /* What a sleeper's word turns out to be part of. */

@@ -38,6 +38,15 @@ two_culprits_and_the_joiner() {
     truth hangs rwlock-readers deadlock.all-blocked no_culprit
 }
 
+@test "the words that other run-time libraries sleep on are not taken for glibc's locks" {
+    for scenario in critical-section parked guarded-numbers; do
+        truth runtimes $scenario ""
+        same "$(value "SELECT DISTINCT kind, owner_name FROM locks" "$CORES/O2/$scenario.core")" futex,
+    done
+    # Here nothing shows who made the call.
+    same "$(value "SELECT kind, owner_name FROM locks" "$CORES/static-parked.core")" futex,
+}
+
 @test "a cycle through a join" {
     truth hangs join-cycle deadlock
     truth hangs stream-cycle deadlock

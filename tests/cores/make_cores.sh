@@ -45,12 +45,14 @@ native_cores() {
     done
     compile g++ -g "-$1" -o cxx "$programs/cxx.cc"
     take_each cxx cxx.cc
+    compile gcc -g "-$1" -fopenmp -o runtimes "$programs/runtimes.c"
+    OMP_STACKSIZE=256K OMP_WAIT_POLICY=passive take_each runtimes runtimes.c
     compile gcc -g "-$1" -shared -fPIC -fopenmp -o profiler.so "$programs/profiler.c"
     take profiler.core env LD_PRELOAD="$PWD/profiler.so" /bin/true
 
     # The same build IDs, so that one core serves with symbols and without.
     mkdir stripped
-    for name in hangs crashes timers cxx; do
+    for name in hangs crashes timers cxx runtimes; do
         strip -o stripped/$name $name
     done
 }
@@ -106,6 +108,8 @@ other_cores() {
     compile gcc -O2 -static -s -o static-hangs "$programs/hangs.c"
     take static-abba.core "$PWD/static-hangs" abba
     take static-in-handler.core "$PWD/static-hangs" malloc-in-handler
+    compile gcc -O2 -static -s -fopenmp -o static-runtimes "$programs/runtimes.c" 2>/dev/null
+    take static-parked.core "$PWD/static-runtimes" parked
     compile gcc -O2 -static -s -o static-crashes "$programs/crashes.c" 2>/dev/null
     take static-double-free.core "$PWD/static-crashes" double-free
     compile clang -g -O2 -Wno-unknown-attributes -o clang-crashes "$programs/crashes.c"
