@@ -4,10 +4,12 @@
 -- applies-to: crash_sites
 -- after: exit-race, leaked-timers, crash.secondary
 --
--- The fault is beside the stack pointer, in memory that cannot be written, with the stack just above
--- it. qemu records no address, and a handler that passes the signal on can lose it. Then the stack
--- pointer must be at the very end of its stack. A backtrace shows neither, so there it takes a
--- recursion near the top: in a stack of 1,000 frames, 100 times over, or as far as the text goes.
+-- The fault is beside the stack pointer, in memory that cannot be written, with the stack just
+-- above it. qemu records no address, nor does the kernel if it has no room to call a handler, and a
+-- handler that passes the signal on can lose it. Then the stack pointer must be at the very end of
+-- its stack. A handler that aborts has moved the stack pointer, so then it takes a fault in the
+-- guard below a stack, and a recursion. A backtrace shows neither, so there it takes a recursion
+-- near the top: in a stack of 1,000 frames, 100 times over, or as far as the text goes.
 --
 -- advice: If the function recurses, find what should have ended that. Otherwise look for a large
 --   local array, or give the thread a larger stack.
@@ -22,14 +24,27 @@ WITH faults AS MATERIALIZED (
     JOIN crashes USING (dump_id)
     JOIN threads ON threads.id = thread_id
     WHERE signal_name = 'SIGSEGV' AND start = 0 AND threads.dump_id IN native_dumps
-      AND (crashes.fault_address NOT NULL OR signal_code IS NULL OR origin = 'thread')),
+      AND (crashes.fault_address NOT NULL OR signal_code IS NULL OR signal_code = 0x80  -- SI_KERNEL
+           OR origin = 'thread')),
+
+handled AS MATERIALIZED (
+    SELECT native_crashes.*, native_stack_id, stack_pointer, crashes.fault_address AS address, 1 AS is_exact
+    FROM native_crashes
+    JOIN crashes USING (dump_id)
+    JOIN threads ON threads.id = thread_id
+    WHERE is_after_fault AND signal_name = 'SIGABRT' AND threads.dump_id IN native_dumps),
 
 overflows AS MATERIALIZED (
     SELECT * FROM faults
     WHERE address >= stack_pointer - 65536
       AND (SELECT min(mappings.start) FROM mappings
            WHERE dump_id = faults.dump_id AND permissions GLOB '?w?'
-             AND end > min(faults.address, stack_pointer)) - address BETWEEN 1 AND 64 * 1024 * 1024),
+             AND end > min(faults.address, stack_pointer)) - address BETWEEN 1 AND 64 * 1024 * 1024
+    UNION ALL
+    SELECT * FROM handled
+    WHERE (SELECT min(mappings.start) FROM mappings
+           WHERE dump_id = handled.dump_id AND permissions GLOB '?w?' AND end > handled.address)
+          - address BETWEEN 1 AND 16384),
 
 repeats AS (
     SELECT thread_id, function || source AS repeated, max(times) AS times
@@ -66,6 +81,7 @@ SELECT thread_id, caused_by, evidence, signature, 'crash' AS key,
            AS message
 FROM overflows
 LEFT JOIN repeats USING (thread_id)
+WHERE start = 0 OR times >= 100
 
 UNION ALL
 SELECT thread_id, caused_by, evidence, signature, 'crash',

@@ -57,7 +57,9 @@ crash() {
 @test "a handler that ends the process does not hide the fault" {
     crash crashes handler-aborts crash.null-pointer "(address 0x18), and its signal handler" "null_read ("
     crash crashes handler-raises crash.null-pointer "(address 0x18)" "in null_read ("
-    crash crashes overflow-handled crash.stack-overflow " times" "descend (crashes.c:"
+    for scenario in overflow-handled overflow-aborted overflow-unhandled; do
+        crash crashes $scenario crash.stack-overflow " times" "descend (crashes.c:"
+    done
 }
 
 @test "a static, stripped program keeps its last words, and says what cannot be checked" {

@@ -111,12 +111,29 @@ static void handler_raises(void)
     total++;
 }
 
-static void overflow_handled(void)
+static void overflow_with(void (*handler)(int))
 {
     static char memory[64 << 10];
     sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof(memory)}, NULL);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = raise_again, .sa_flags = SA_ONSTACK},
-              NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
+    overflow();
+}
+
+static void overflow_handled(void)
+{
+    overflow_with(raise_again);
+}
+
+/* As Rust's run-time library does. */
+static void overflow_aborted(void)
+{
+    overflow_with(on_fault);
+}
+
+/* As gfortran's does: the handler has no stack to run on. */
+static void overflow_unhandled(void)
+{
+    signal(SIGSEGV, raise_again);
     overflow();
 }
 
@@ -206,6 +223,8 @@ int main(int argc, char **argv)
         {"handler-aborts", handler_aborts},
         {"handler-raises", handler_raises},
         {"overflow-handled", overflow_handled},
+        {"overflow-aborted", overflow_aborted},
+        {"overflow-unhandled", overflow_unhandled},
         {"watchdog", watchdog},
         {"libc-mapped-twice", libc_mapped_twice},
         {"double-flush", double_flush},
