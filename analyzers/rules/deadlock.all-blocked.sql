@@ -4,13 +4,13 @@
 -- applies-to: native_stack_dumps
 -- after: deadlock, unowned-lock-waited
 --
--- Some waits leave no owner to follow: behind the readers of an rwlock, in pthread_once, or for a
--- C++ static that another thread initialises. If every thread sleeps with no time limit, the
--- process is stuck all the same. The rule names no culprit, and is silent when another has. A
--- thread in pause() expects a signal and may be the holder, so then a wait for a single lock is
--- only a note. So is a process in which no thread waits for a lock. A backtrace counts only if it
--- shows every thread. Even then it may not show that a lock is the process's own, so one thread
--- that waits for such a lock is a note.
+-- Some waits leave no owner to follow: behind the readers of an rwlock, in pthread_once, for a C++
+-- static that another thread initialises, or for one of Rust's locks. If every thread sleeps with
+-- no time limit, the process is stuck all the same. The rule names no culprit, and is silent when
+-- another has. A thread in pause() expects a signal and may be the holder, so then a wait for a
+-- single lock is only a note. So is a process in which no thread waits for a lock. A backtrace
+-- counts only if it shows every thread. Even then it may not show that a lock is the process's own,
+-- so one thread that waits for such a lock is a note.
 --
 -- advice: Read these stacks to see which thread took each lock and has not released it.
 -- false-positives: A signal handler can still run, and wake a thread. Threads may have been cut from
@@ -34,9 +34,10 @@ stuck AS MATERIALIZED (
     LEFT JOIN locks ON locks.id = lock_id
     JOIN thread_activity AS activity USING (thread_id)
     WHERE (waits.kind = 'enter' AND (locks.kind IS NOT 'futex' OR waits.dump_id IN backtrace_dumps)
-           OR EXISTS (SELECT 1 FROM threads JOIN named_stack_frames AS frame ON stack_id = native_stack_id
-                      WHERE id = waits.thread_id AND frame.depth < activity.depth
-                        AND list IN ('libc-once', 'libc-static-guard')))
+           OR waits.kind <> 'join'
+              AND EXISTS (SELECT 1 FROM threads JOIN named_stack_frames AS frame ON stack_id = native_stack_id
+                          WHERE id = waits.thread_id AND frame.depth < activity.depth
+                            AND list IN ('libc-once', 'libc-static-guard', 'runtime-lock-wait')))
       -- A holder that waits for a signal may be meant to.
       AND NOT EXISTS (SELECT 1 FROM wait_chains JOIN threads ON id = root_id
                       WHERE thread_id = waits.thread_id AND system_call <> 'futex')),
@@ -100,6 +101,18 @@ WHERE waiter_count > 1 AND dump_id NOT IN frozen_dumps;
 --+ INSERT INTO threads (id) VALUES (1), (2);
 --+ INSERT INTO locks (id, name, kind) VALUES (1, 'a', 'rwlock'), (2, 'b', 'rwlock');
 --+ INSERT INTO waits (thread_id, lock_id) VALUES (1, 1), (2, 2);
+
+-- test: two of Rust's mutexes
+-- expect: ^No thread can run: .* wait for a and b$
+-- expect-severity: warning
+--+ INSERT INTO threads (id) VALUES (1), (2);
+--+ INSERT INTO locks (id, name, kind) VALUES (1, 'a', 'futex'), (2, 'b', 'futex');
+--+ INSERT INTO waits (thread_id, lock_id) VALUES (1, 1), (2, 2);
+--+ INSERT INTO frames (thread_id, function, module, file)
+--+ VALUES (1, '_RNvMNtCs1_3std5futexNtB2_5Mutex14lock_contended', 'app', 'library/std/src/futex.rs'),
+--+        (1, 'app::left', 'app', 'main.rs'),
+--+        (2, '_RNvMNtCs1_3std5futexNtB2_5Mutex14lock_contended', 'app', 'library/std/src/futex.rs'),
+--+        (2, 'app::right', 'app', 'main.rs');
 
 -- test: a third thread, which may be the reader, is only sleeping
 -- expect-none

@@ -76,7 +76,7 @@ SELECT coalesce(lock_label(lock_id), 'fork') AS key, thread_id AS victim_id, loc
                        THEN ', and no thread of this forked child can release it: it may have '
                             || 'been held at the fork'
                    WHEN origin = 'exec'
-                       THEN ', and is the only thread: whatever took that lock has gone'
+                       THEN ', and is the only thread: it holds that lock itself, or whatever took it has gone'
                    WHEN threads_complete
                        THEN ', and is the only thread: the lock may have been inherited across a fork'
                    ELSE '; if it is the only thread, the lock may have been inherited across a fork'
@@ -84,8 +84,8 @@ SELECT coalesce(lock_label(lock_id), 'fork') AS key, thread_id AS victim_id, loc
        cite(dump_id, wait_line) || cite(dump_id, lock_line) || cite(dump_id, call_line)
        || cite(dump_id, frame_line) AS evidence,
        CASE WHEN origin = 'exec'
-                THEN 'This process was not forked. Look for a longjmp out of a signal handler, or a '
-                     || 'thread that was ended, inside the C library.'
+                THEN 'This process was not forked. Look for code that takes the lock twice, a longjmp '
+                     || 'out of a signal handler, or a thread that was ended while it held it.'
             WHEN NOT threads_complete
                 THEN 'Collect all threads, with "thread apply all bt" or gcore.' END AS advice,
        format('%s in %s', call, function) AS signature

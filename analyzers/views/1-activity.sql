@@ -51,7 +51,7 @@ CREATE TEMP TABLE places (
     location_id INTEGER PRIMARY KEY,  -- the place
     function TEXT NOT NULL,     -- its function, else its module and offset
     source TEXT NOT NULL,       -- " (File.java:12)", or empty
-    is_library INTEGER NOT NULL -- 1 in the Java class library, or the C or C++ run-time library
+    is_library INTEGER NOT NULL -- 1 in the Java class library, or the C, C++ or Rust run-time library
 );
 
 -- A static program has its C library inside it, which is then known by its files or names.
@@ -65,7 +65,7 @@ SELECT id,
            function REGEXP '^(javax?|jdk|sun|com\.sun|com\.ibm\.(oti|jit|jvm)|openj9)\.',
            is_signal
            OR module REGEXP '^(lib(c|m|pthread|rt|dl|stdc\+\+|c\+\+(abi)?|gcc_s|g?omp)[.-]|ld[-6.]|\[)'
-           OR file REGEXP '/include/(c\+\+/|[^/]+-linux-gnu/)'
+           OR file REGEXP '/include/(c\+\+/|[^/]+-linux-gnu/)|^(/rustc/\w+/)?library/(std|core|alloc|panic_\w+)/src/'
            OR function REGEXP ('^(_[_IO]|_int_|_dl_|std::|pthread_|futex_|sem_|malloc_|sysmalloc'
                                || '|(abort|raise|gsignal|[cm]alloc|c?free|realloc|exit'
                                || '|u?sleep|nanosleep|clock_nanosleep|pause)$)')) IS 1
