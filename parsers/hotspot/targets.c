@@ -62,7 +62,10 @@ static void resolve_join(const struct map *index, struct entry *entry, bool sees
     wait->kind = WAIT_JOIN;
     if (sees_every_thread) {
         uint64_t key = method_key(slice_of(wait->lock->name), "run");
-        wait->target = only_other(index, key, &entry->thread);
+        struct thread *other = only_other(index, key, &entry->thread);
+        /* If both wait on one object, either may be the one that joins itself. */
+        if (other && other->wait.lock != wait->lock)
+            wait->target = other;
     }
 }
 

@@ -139,6 +139,24 @@ TEST(frames_after_zeros_are_not_given_to_the_thread_before_them)
                  "SELECT count(*) FROM frames WHERE function GLOB '*Other*'", "0");
 }
 
+#define JOINER(header, object)                                                                     \
+    header " in Object.wait()\n"                                                                   \
+           "  at java.lang.Object.wait(Native Method)\n"                                           \
+           "  - waiting on <" object "> (a java.lang.Thread)\n"                                    \
+           "  at java.lang.Thread.join(Thread.java:9)\n"                                           \
+           "  at java.lang.Thread.run(Thread.java:7)\n"
+
+TEST(two_threads_that_join_one_object_do_not_join_each_other)
+{
+    static const char sql[] = "SELECT count(target_thread_id) FROM waits";
+    check(BANNER HANDLER JOINER("\"a\" #8 tid=0x10 nid=0x1", "0xa0")
+              JOINER("\"b\" #9 tid=0x20 nid=0x2", "0xa0") LAST_LINE,
+          sql, "0");
+    check(BANNER HANDLER JOINER("\"a\" #8 tid=0x10 nid=0x1", "0xa0")
+              JOINER("\"b\" #9 tid=0x20 nid=0x2", "0xb0") LAST_LINE,
+          sql, "2");
+}
+
 TEST(a_thread_that_has_lost_its_header_is_named_by_the_report)
 {
     check(BANNER "   java.lang.Thread.State: BLOCKED (on object monitor)\n"
@@ -412,6 +430,7 @@ int run_hotspot_tests(void)
         cmocka_unit_test(an_owners_name_that_is_cut_does_not_swallow_the_next_thread),
         cmocka_unit_test(zeros_in_the_list_of_threads_are_damage_and_those_around_it_are_not),
         cmocka_unit_test(frames_after_zeros_are_not_given_to_the_thread_before_them),
+        cmocka_unit_test(two_threads_that_join_one_object_do_not_join_each_other),
         cmocka_unit_test(a_thread_that_has_lost_its_header_is_named_by_the_report),
         cmocka_unit_test(a_name_in_json_may_have_any_escape),
         cmocka_unit_test(a_broken_escape_costs_no_other_character),
