@@ -11,8 +11,10 @@
 --
 -- A pool is the workers whose names differ only in a last number. If all of them wait for results,
 -- it is a warning when no thread is at work that could give one: for a FutureTask, only a thread
--- that runs one, or a scheduler whose task it is, could. Otherwise it takes min_long_s in which none
--- has run; or min_workers, unless they wait for such tasks or have run since the dump before.
+-- that runs one, or a scheduler whose task it is, could. Otherwise it takes min_long_s in which
+-- none has run; or min_workers, unless they wait for such tasks or another pool runs a task.
+-- Workers that have run since the dump before are served by someone, unless they wait for such
+-- tasks.
 --
 -- Workers that all wait at one place for something else are a note, unless they have not run for
 -- min_still_s and are queued for a lock. If another finding says why they wait, this one follows
@@ -21,7 +23,8 @@
 -- advice: A task must not wait for another task of its own pool. Run the inner tasks in a second
 --   pool, or chain them with CompletableFuture, or fork them in a ForkJoinPool.
 -- false-positives: A dump shows neither a pool's queue nor its greatest size, so a pool that can
---   still grow looks the same. So do tasks that wait for a signal to start.
+--   still grow looks the same. So do tasks that wait for a signal to start, and in one dump
+--   those that are served by a thread which sleeps between rounds.
 
 WITH workers AS MATERIALIZED (
     SELECT java_threads.*, rtrim(name, '0123456789') AS pool,
@@ -36,7 +39,7 @@ pools AS MATERIALIZED (
     SELECT dump_id, pool, count(*) AS size, min(thread_id) AS first_id, min(is_expectant) AS wants_result,
            min(needs_waking) AS is_untimed, min(still_seconds) AS still_seconds,
            iif(min(place) = max(place), min(place), NULL) AS place, min(function) AS function,
-           min(activity) AS activity,
+           max(activity) AS activity,
            min(thread_id IN (SELECT thread_id FROM named_frames WHERE list = 'task-wait')) AS wants_tasks,
            max(thread_id IN (SELECT thread_id FROM lock_waits
                              WHERE lock_name GLOB '*$ScheduledFutureTask')) AS wants_timer,
@@ -75,9 +78,13 @@ ranked_helpers AS MATERIALIZED (
 
 facts AS (
     SELECT pools.*, threads_complete,
-           (SELECT min(helper_id) FROM ranked_helpers AS other
+           (SELECT helper_id FROM ranked_helpers AS other
             WHERE other.dump_id = pools.dump_id AND other.pool IS NOT pools.pool
-              AND (runs_task OR NOT wants_tasks OR (is_timer AND wants_timer))) AS helper_id
+              AND (runs_task OR NOT wants_tasks OR (is_timer AND wants_timer))
+            ORDER BY runs_task DESC, helper_id) AS helper_id,
+           EXISTS (SELECT 1 FROM ranked_helpers AS other
+                   WHERE other.dump_id = pools.dump_id AND other.pool IS NOT pools.pool AND runs_task)
+               AS has_task_runner
     FROM pools JOIN dumps ON dumps.id = dump_id),
 
 verdicts AS MATERIALIZED (
@@ -86,9 +93,9 @@ verdicts AS MATERIALIZED (
                 WHEN NOT wants_result THEN is_queued AND still_seconds >= :min_still_s
                 WHEN size = 1 THEN threads_complete AND helper_id IS NULL AND is_untimed
                                    AND (wants_tasks OR still_seconds >= :min_long_s)
-                ELSE (threads_complete AND helper_id IS NULL)
+                ELSE (threads_complete AND helper_id IS NULL AND (wants_tasks OR NOT has_run))
                      OR still_seconds >= :min_long_s
-                     OR (size >= :min_workers AND NOT has_run
+                     OR (size >= :min_workers AND NOT has_run AND NOT has_task_runner
                          AND NOT (wants_tasks AND helper_id NOT NULL)) END AS is_starved
     FROM facts)
 
@@ -99,7 +106,7 @@ SELECT pool AS key, thread_id, iif(wants_result AND cause_id IS NULL, 'culprit',
        iif(size = 1, format('%s, the only thread of its pool, is', thread_label(first_id)),
            format('All %d %sthreads of the pool %s* are', size, iif(threads_complete, '', 'listed '),
                   short_name(pool)))
-       || format(' %s%s', iif(wants_result, 'waiting for a result', verdicts.activity),
+       || format(' %s%s', verdicts.activity,
                  coalesce(' in ' || verdicts.place, ''))
        || iif(verdicts.still_seconds >= :min_still_s,
               format(', as %s before', format_duration(verdicts.still_seconds)), '')
@@ -108,7 +115,8 @@ SELECT pool AS key, thread_id, iif(wants_result AND cause_id IS NULL, 'culprit',
                ELSE coalesce('; ' || thread_label(helper_id) || ' may yet give one', '') END AS message,
        iif(row_number() OVER (PARTITION BY dump_id, pool ORDER BY thread_id) <= 2,
            cite(dump_id, frame_line), NULL) AS evidence,
-       iif(wants_result, NULL, 'Find out what these threads wait for, and give that wait a time limit.')
+       iif(wants_result AND verdicts.activity <> 'waiting at a barrier', NULL,
+           'Find out what these threads wait for, and give that wait a time limit.')
            AS advice,
        cause_id AS caused_by, verdicts.function AS signature
 FROM verdicts JOIN workers USING (dump_id, pool)

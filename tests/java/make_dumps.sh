@@ -59,6 +59,7 @@ take_together Exits exit-beside-worker second-caller timer forgotten-client
 take_together Stalls network read-lock all-waiting service child child-errors thread-leak
 take_together Stalls leaked-lock upgrade retry
 take_together Workers futures single stages latches two-pools threads timer under-lock busy
+take_together Workers staged-pools requests rounds leaked-lock
 take Stalls thrash
 for scenario in hash tree heavy; do
     take Maps $scenario

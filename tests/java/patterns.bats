@@ -58,9 +58,10 @@ said() {
         always_finds worker-pool-starved Workers-$scenario
     done
     same "$(threads_of worker-pool-starved culprit)" pool-1-thread-1,pool-1-thread-2,pool-1-thread-3
-    for scenario in two-pools threads timer busy; do
+    for scenario in two-pools staged-pools requests threads timer busy; do
         always_finds "" Workers-$scenario
     done
+    finds "" Workers-rounds.[123]
 }
 
 @test "a lock's owner that waits for a task that needs the lock, once that has lasted" {
