@@ -4,7 +4,7 @@
 -- applies-to: process_dumps
 -- needs: lock_records
 -- after: crash, non-progressing-loop, long-compile, gc-blocked-by-compile, unowned-lock-waited
--- after: exit-hang, deadlock
+-- after: exit-hang, deadlock, leaked-lock
 -- param: min_blocked = 5
 -- param: min_stuck_s = 60
 --
@@ -40,6 +40,10 @@ roots AS MATERIALIZED (
     WHERE (blocked_count >= :min_blocked OR thread_id IN stuck_owners)
       -- An owner that no longer exists is for unowned-lock-waited.
       AND (listed OR NOT threads_complete OR world_stopped IS NOT 1)
+      AND identity NOT IN (SELECT identity FROM findings
+                           JOIN finding_threads ON finding_id = findings.id
+                           JOIN threads ON threads.id = finding_threads.thread_id
+                           WHERE rule = 'leaked-lock' AND role = 'culprit')
       -- A queue that another dump shows to be part of a deadlock is told there.
       AND identity NOT IN (SELECT identity FROM wait_cycles JOIN threads ON id = thread_id)),
 

@@ -70,6 +70,13 @@ said() {
     same "$(threads_of contention culprit)" owner
 }
 
+@test "a task that ends without unlocking is named from one dump that shows owners" {
+    finds leaked-lock Workers-leaked-lock.2
+    contains "$(json '.findings[0].message')" "is idle in its pool and still owns"
+    same "$(json '[.findings[0].threads[].role] | sort')" '["culprit","victim","victim"]'
+    check_evidence
+}
+
 @test "a shutdown hook that needs the exiting thread" {
     for scenario in join monitor exit; do
         always_finds "deadlock exit-hang.shutdown-hook" Exits-$scenario
