@@ -10,8 +10,8 @@
 -- be stopped looks like that too, with its main thread on a latch and its workers on their queues.
 -- So it is a warning only if two threads wait in the program's own code for something other than
 -- work or another thread's end, and one of them for a result or a lock; or if one is queued for a
--- lock that no thread is shown to hold, which is no way to idle. Where another rule has found the
--- cause, nothing is added.
+-- lock that no thread is shown to hold, or waits for room in a queue, which are no ways to idle.
+-- Where another rule has found the cause, nothing is added.
 --
 -- advice: Find out which thread was meant to wake these. It may have died of an exception, or have
 --   signalled before they began to wait.
@@ -29,35 +29,41 @@ WITH waiters AS MATERIALIZED (
 verdicts AS (
     SELECT dump_id, name_list(thread_label(thread_id)) AS names, count(*) AS size,
            min(function) AS signature,
-           sum(NOT is_joining) > 1 AND max(NOT is_idle AND NOT is_joining) AS is_stuck
+           sum(NOT is_joining) > 1 AND max(NOT is_idle AND NOT is_joining)
+               OR max(activity = 'waiting for room in a queue') AS is_stuck
     FROM waiters GROUP BY dump_id),
 
 -- One for each dump. A virtual thread can hold a lock and be in no list.
 queued AS (
     SELECT waiters.dump_id, min(thread_id) AS queued_id, lock_id, place AS queued_place,
-           input_line AS wait_line
+           input_line AS wait_line, owner_thread_id AS owner_id
     FROM waiters JOIN lock_waits USING (thread_id)
-    WHERE kind = 'park' AND owner_thread_id IS NULL
-      AND lock_name REGEXP '^java\.util\.concurrent\.locks\.Reentrant(ReadWrite)?Lock\$'
-      AND NOT EXISTS (SELECT 1 FROM threads
-                      WHERE dump_id = waiters.dump_id AND name GLOB 'VirtualThread-un*')
+    WHERE iif(owner_thread_id NOT NULL, kind IN ('enter', 'park') AND NOT disputed,
+              kind = 'park'
+              AND lock_name REGEXP '^java\.util\.concurrent\.locks\.Reentrant(ReadWrite)?Lock\$'
+              AND NOT EXISTS (SELECT 1 FROM threads
+                              WHERE dump_id = waiters.dump_id AND name GLOB 'VirtualThread-un*'))
     GROUP BY waiters.dump_id)
 
 SELECT 'all' AS key, thread_id AS victim_id, lock_id,
-       iif(is_stuck OR lock_id NOT NULL, 'warning', 'note') AS severity, 'possible' AS confidence,
+       iif(is_stuck OR (lock_id NOT NULL AND owner_id IS NULL), 'warning', 'note') AS severity,
+       'possible' AS confidence,
        format('%s %s with no time limit, and no thread is at work that could wake %s', names,
               iif(size = 1, 'waits', 'wait'), iif(size = 1, 'it', 'them'))
        || iif(lock_id IS NULL, '',
-              format('; %s is queued in %s for %s, which no thread is shown to hold',
-                     iif(size = 1, 'it', thread_label(queued_id)), queued_place, lock_label(lock_id)))
+              format('; %s is queued in %s for %s, which %s',
+                     iif(size = 1, 'it', thread_label(queued_id)), queued_place, lock_label(lock_id),
+                     iif(owner_id IS NULL, 'no thread is shown to hold',
+                         thread_label(owner_id) || ' holds while it waits')))
            AS message,
        iif(thread_id IS queued_id, cite(dump_id, wait_line), '')
        || iif(rank <= 3 OR thread_id IS queued_id,
               cite(dump_id, frame_line, format('%s is %s', thread_label(thread_id), activity)), '')
            AS evidence,
-       iif(lock_id IS NULL, NULL,
-           'Look for a path that does not unlock it, or that asks for a write lock while it holds the read lock.')
-           AS advice,
+       CASE WHEN owner_id NOT NULL THEN 'Let go of that lock before waiting for another thread.'
+            WHEN lock_id NOT NULL
+                THEN 'Look for a path that does not unlock it, or that asks for a write lock while it '
+                     || 'holds the read lock.' END AS advice,
        signature
 FROM waiters JOIN verdicts USING (dump_id) LEFT JOIN queued USING (dump_id);
 
@@ -135,6 +141,37 @@ FROM waiters JOIN verdicts USING (dump_id) LEFT JOIN queued USING (dump_id);
 --|    at java.util.concurrent.locks.ReentrantLock.lock(Unknown Source)
 --|    at shop.Main.main(Unknown Source)
 --| "VirtualThread-unparker" #8 daemon tid=0x800 nid=0x708 waiting on condition
+--| JNI global refs: 4
+
+-- test: the thread that should give the result needs the waiter's monitor
+-- expect: ; pricer is queued in shop.Cart.price for shop.Cart@0xA0, which main holds while it waits$
+-- expect-severity: warning
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.FutureTask.get(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
+--|    - locked <0xa0> (a shop.Cart)
+--| "pricer" #2 prio=5 tid=0x200 nid=0x702 waiting for monitor entry
+--|    java.lang.Thread.State: BLOCKED
+--|    at shop.Cart.price(Unknown Source)
+--|    - waiting to lock <0xa0> (a shop.Cart)
+--| JNI global refs: 4
+
+-- test: a producer whose consumer has gone
+-- expect: ^main waits
+-- expect-severity: warning
+--| 2024-05-01 10:00:00
+--| Full thread dump OpenJDK 64-Bit Server VM (17 mixed mode):
+--| "Reference Handler" #9 tid=0x9900 nid=0x799 runnable
+--| "main" #1 prio=5 tid=0x100 nid=0x701 waiting on condition
+--|    java.lang.Thread.State: WAITING
+--|    at jdk.internal.misc.Unsafe.park(Native Method)
+--|    at java.util.concurrent.ArrayBlockingQueue.put(Unknown Source)
+--|    at shop.Main.main(Unknown Source)
 --| JNI global refs: 4
 
 -- test: a third thread is at work
