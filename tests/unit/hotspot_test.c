@@ -139,7 +139,7 @@ TEST(frames_after_zeros_are_not_given_to_the_thread_before_them)
                  "SELECT count(*) FROM frames WHERE function GLOB '*Other*'", "0");
 }
 
-#define JOINER(header, object)                                                                     \
+#define JOINING(header, object)                                                                    \
     header " in Object.wait()\n"                                                                   \
            "  at java.lang.Object.wait(Native Method)\n"                                           \
            "  - waiting on <" object "> (a java.lang.Thread)\n"                                    \
@@ -149,11 +149,11 @@ TEST(frames_after_zeros_are_not_given_to_the_thread_before_them)
 TEST(two_threads_that_join_one_object_do_not_join_each_other)
 {
     static const char sql[] = "SELECT count(target_thread_id) FROM waits";
-    check(BANNER HANDLER JOINER("\"a\" #8 tid=0x10 nid=0x1", "0xa0")
-              JOINER("\"b\" #9 tid=0x20 nid=0x2", "0xa0") LAST_LINE,
+    check(BANNER HANDLER JOINING("\"a\" #8 tid=0x10 nid=0x1", "0xa0")
+              JOINING("\"b\" #9 tid=0x20 nid=0x2", "0xa0") LAST_LINE,
           sql, "0");
-    check(BANNER HANDLER JOINER("\"a\" #8 tid=0x10 nid=0x1", "0xa0")
-              JOINER("\"b\" #9 tid=0x20 nid=0x2", "0xb0") LAST_LINE,
+    check(BANNER HANDLER JOINING("\"a\" #8 tid=0x10 nid=0x1", "0xa0")
+              JOINING("\"b\" #9 tid=0x20 nid=0x2", "0xb0") LAST_LINE,
           sql, "2");
 }
 
