@@ -12,13 +12,20 @@
 #include "base/utf8.h"
 #include "parsers/live/jvm.h"
 
+/* A JVM that was killed leaves its socket, and another may have its pid by now. */
 bool hotspot_is_listening(struct snapshot *snapshot)
 {
-    const char *socket = arena_format(&snapshot->arena, "%s/tmp/.java_pid%" PRId64,
-                                      proc_path(snapshot->task, "root").text,
-                                      snapshot->status.inner_process_id.value);
+    struct arena *arena = &snapshot->arena;
+    const char *name =
+        arena_format(arena, "/tmp/.java_pid%" PRId64, snapshot->status.inner_process_id.value);
+    const char *path = arena_format(arena, "%s%s", proc_path(snapshot->task, "root").text, name);
     struct stat status;
-    return stat(socket, &status) == 0 && S_ISSOCK(status.st_mode);
+    if (stat(path, &status) != 0 || !S_ISSOCK(status.st_mode))
+        return false;
+
+    /* The kernel lists a live socket by the name that it had before the JVM renamed it. */
+    return slice_contains(proc_read(arena, snapshot->task, "net/unix"),
+                          arena_format(arena, "%s.tmp\n", name));
 }
 
 /* The JVM's own is sure to fit it. But another user must not choose a program for us to run. */

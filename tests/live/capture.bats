@@ -207,7 +207,24 @@ child.wait()'
     start sh -c "exec java -Xmx32m -Xrs -XX:+DisableAttachMechanism -cp '$JAVA_DUMPS/classes' Scenes 0<>held"
     capture
     contains "$(message_of unreliable-evidence.gaps)" "does not handle SIGQUIT"
+
+    # As an earlier JVM of this pid leaves it when it is killed.
+    local stale=/tmp/.java_pid$pid
+    rm -f live.case "$stale"
+    python3 -c 'import socket, sys; socket.socket(socket.AF_UNIX).bind(sys.argv[1])' "$stale"
+    capture
+    rm "$stale"
+    contains "$(message_of unreliable-evidence.gaps)" "does not handle SIGQUIT"
     is_in_state "$pid" S
+}
+
+@test "such a JVM is asked if it listens for jcmd already" {
+    needs_tracing
+    mkfifo held
+    start sh -c "exec java -Xmx32m -Xrs -cp '$JAVA_DUMPS/classes' Scenes idle 0<>held"
+    eventually test -S "/tmp/.java_pid$pid"
+    capture
+    same "$(json '[.dumps[].kind] | sort | join(" ")')" "capture hotspot"
 }
 
 @test "a synthetic stand-in for OpenJ9 gets SIGQUIT, and its javacore is collected" {
