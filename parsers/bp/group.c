@@ -230,6 +230,10 @@ static inline bool read_payload(const struct bp_dialect *dialect, struct cursor 
                 bp_values_are_equal(set->type, copy, payload.rest));
     }
 
+    /* ADIOS 1 gives no array a value, and a recovery would copy that into its index. */
+    if (!dialect->is_adios2 && set->summary.value.size > 0)
+        return false;
+
     uint64_t size =
         set->is_compressed ? set->stored_size : bp_dimensions_bytes(dimensions, set->type->size);
     set->summary.value.size = 0;

@@ -61,6 +61,15 @@ load helpers
     contains "$(json '.findings[0].message')" "1 step is whole, and the stock readers refuse it"
 }
 
+@test "an array whose record has a scalar's value is damaged" {
+    take a1-no-statistics
+    # In step 4, the id of the item that says which statistics a block has.
+    printf '\0' | overwrite out.bp 18854
+    same "$(whole_steps out.bp)" "1 2 3"
+    expect 0 recover out.bp -o copy.bp
+    expect 0 --fail-on note copy.bp
+}
+
 @test "a wrong position in version 5 costs only its own step" {
     take bp5
     # The data of rank 0 in step 1 is said to be where step 4's is.
