@@ -172,10 +172,8 @@ struct error *investigation_add_to(struct investigation *investigation,
     return case_file_save(file, saved);
 }
 
-struct error *investigation_save_as(struct investigation *investigation, struct case_file *file,
-                                    bool *was_added)
+struct error *investigation_save_as(struct investigation *investigation, struct case_file *file)
 {
-    *was_added = false;
     struct error *error = case_file_save(file, &investigation->db);
     if (!error || !case_file_is_forestalled(file))
         return error;
@@ -183,9 +181,8 @@ struct error *investigation_save_as(struct investigation *investigation, struct 
 
     CLEANUP(db_close) struct db theirs = {0};
     TRY(case_file_open(file, file->path, &theirs));
-    *was_added = file->exists;
-    return *was_added ? investigation_add_to(investigation, file, &theirs)
-                      : case_file_save(file, &investigation->db);
+    return file->exists ? investigation_add_to(investigation, file, &theirs)
+                        : case_file_save(file, &investigation->db);
 }
 
 struct error *investigation_save_job(struct investigation *investigation)
@@ -197,15 +194,13 @@ struct error *investigation_save_job(struct investigation *investigation)
     CLEANUP(case_file_close) struct case_file file = {0};
     CLEANUP(db_close) struct db earlier = {0};
     TRY(case_file_open(&file, path, &earlier));
-    bool was_added;
     return file.exists ? investigation_add_to(investigation, &file, &earlier)
-                       : investigation_save_as(investigation, &file, &was_added);
+                       : investigation_save_as(investigation, &file);
 }
 
 static struct error *save_case(struct investigation *investigation)
 {
-    bool was_added;
-    struct error *error = investigation_save_as(investigation, &investigation->file, &was_added);
+    struct error *error = investigation_save_as(investigation, &investigation->file);
     /* Others need not wait for whoever reads our report. */
     case_file_close(&investigation->file);
     return error;

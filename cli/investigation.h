@@ -45,10 +45,10 @@ MUST_CHECK struct error *investigation_add_to(struct investigation *investigatio
 
 /*
  * Saves our case in the place of the file that case_file_open() found. If it found none, and
- * another process has made one since, our dumps are added to that instead.
+ * another process has made one since, our dumps are added to that instead, and `exists` is set.
  */
 MUST_CHECK struct error *investigation_save_as(struct investigation *investigation,
-                                               struct case_file *file, bool *was_added);
+                                               struct case_file *file);
 
 /* Reads more inputs. False if none could be. The case must be analysed again. */
 bool investigation_read(struct investigation *investigation, string_list paths);

@@ -183,10 +183,11 @@ struct error *run_save(struct shell *shell, const struct arguments *arguments)
     TRY(case_file_open(&file, path, &saved));
     struct stat status;
     /* A case that is not our own has evidence or tables that we lack. */
-    bool is_added = file.exists && (stat(path, &status) != 0 || !is_own(shell, &status));
-    TRY(is_added ? investigation_add_to(&shell->investigation, &file, &saved)
-                 : investigation_save_as(&shell->investigation, &file, &is_added));
-    if (is_added) {
+    bool replaces_own = file.exists && stat(path, &status) == 0 && is_own(shell, &status);
+    TRY(file.exists && !replaces_own ? investigation_add_to(&shell->investigation, &file, &saved)
+                                     : investigation_save_as(&shell->investigation, &file));
+    /* It may exist only now, if another process was first to make it. */
+    if (file.exists && !replaces_own) {
         shell_add_prose(shell, 0, "Added the evidence to %s.", path);
         tell_unsaved(shell, false);
         return NULL;
