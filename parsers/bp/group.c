@@ -127,11 +127,6 @@ static inline bool read_adios1_set(struct reader *reader, uint8_t count, struct 
            (count == 0) == (set->summary.dimensions.count == 0);
 }
 
-static inline bool ends_record_head(struct slice tag)
-{
-    return tag.size >= TAG_SIZE && slice_equals(slice_from(tag, tag.size - TAG_SIZE), "VMD]");
-}
-
 /* All that comes before the payload. */
 static inline bool read_record_head(struct reader *reader, struct record *record, uint64_t *end)
 {
@@ -163,7 +158,7 @@ static inline bool read_record_head(struct reader *reader, struct record *record
 
     struct slice tag = dialect->has_tags ? cursor_counted(cursor, 1) : slice_of("VMD]");
     record->payload_offset = position(reader);
-    return ends_record_head(tag);
+    return slice_ends_with(tag, "VMD]");
 }
 
 static bool is_record_at(const struct reader *reader, uint64_t offset)
@@ -203,7 +198,7 @@ static inline uint64_t allow_for_span(struct reader *reader, struct record *reco
 
     struct cursor cursor = reader->cursor;
     struct slice tag = cursor_counted(&cursor, 1);
-    if (end - record->payload_offset == 1 + tag.size + size && ends_record_head(tag)) {
+    if (end - record->payload_offset == 1 + tag.size + size && slice_ends_with(tag, "VMD]")) {
         reader->cursor = cursor;
         record->payload_offset = position(reader);
     }

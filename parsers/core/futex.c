@@ -36,8 +36,7 @@ static uint64_t recover_address(const struct process *process, const struct regi
     return found;
 }
 
-/* Other run-time libraries call futex() themselves, as libgomp does, or through syscall(), as
- * Rust's. */
+/* libgomp calls futex() itself, and Rust's library does so through syscall(). */
 static bool is_foreign_call(const struct process *process, const struct thread *row)
 {
     static const char *const glibc_modules[] = {"libc.", "libc-", "libpthread", "ld-", "ld64."};
